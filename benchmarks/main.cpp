@@ -1,0 +1,100 @@
+// benchmarks [--quick] [WORKLOAD...]   Prints Markdown tables. A name selects the workloads that start with it.
+
+#include "contestants.hpp"
+#include "race.hpp"
+#include "workloads.hpp"
+
+#include <ctime>
+#include <exception>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace bench {
+namespace {
+
+constexpr std::size_t million = 1'000'000;
+
+#ifdef SLEET_BENCH_TBB
+constexpr bool has_tbb = true;
+#else
+constexpr bool has_tbb = false;
+#endif
+
+workload word_count(layout threads) {
+    using std::to_string;
+    workload work{
+        "word count " + to_string(threads.spouts) + "/" + to_string(threads.splits) + "/" + to_string(threads.counts) + "/1",
+        reference::word_count_loop,
+        words_per_sentence,
+        {{"sleet", million, [=](std::size_t n) { return with_sleet::word_count(n, threads); }},
+         {"loop", million, reference::word_count_loop, 0.8, 1.6}}};
+    if constexpr (has_tbb) {
+        work.contestants.push_back({"oneTBB, batched", million, [=](std::size_t n) { return with_tbb::word_count(n, threads, true); }, 0, 1});
+        work.contestants.push_back({"oneTBB", million / 20, [=](std::size_t n) { return with_tbb::word_count(n, threads, false); }});
+    }
+    return work;
+}
+
+workload keyed(std::size_t tasks) {
+    workload work{"keyed " + std::to_string(tasks),
+                  reference::keyed_loop,
+                  1,
+                  {{"sleet", 40 * million, [=](std::size_t n) { return with_sleet::keyed(n, tasks); }},
+                   {"loop", 40 * million, reference::keyed_loop, 0.6, 1.3}}};
+    if constexpr (has_tbb) {
+        work.contestants.push_back({"oneTBB, batched", 40 * million, [=](std::size_t n) { return with_tbb::keyed(n, tasks, true); }, 0, 1});
+        work.contestants.push_back({"oneTBB", million / 4, [=](std::size_t n) { return with_tbb::keyed(n, tasks, false); }});
+    }
+    return work;
+}
+
+std::vector<workload> workloads() {
+    workload hop{"hop", reference::hop_loop, 1,
+                 {{"sleet", 200 * million, with_sleet::hop}, {"ring", 200 * million, reference::hop_ring, 0.2, 0.6}}};
+    workload pipeline{"pipeline", reference::pipeline_loop, 1,
+                      {{"sleet", 60 * million, with_sleet::pipeline}, {"loop", 60 * million, reference::pipeline_loop}}};
+    const workload chained{"chained", reference::pipeline_loop, 1,
+                           {{"sleet", 100 * million, with_sleet::chained}, {"loop", 100 * million, reference::pipeline_loop, 0.5, 0.9}}};
+    if constexpr (has_tbb) {
+        hop.contestants.push_back({"oneTBB", million / 2, with_tbb::hop});
+        pipeline.contestants.push_back({"oneTBB", million / 4, with_tbb::pipeline, 60, 150});
+    }
+    return {hop, pipeline, chained, word_count({1, 1, 1}), word_count({1, 2, 2}), word_count({2, 4, 4}), keyed(4), keyed(64)};
+}
+
+void print_paced(const char* name, paced_run (*run)(std::size_t), std::size_t count) {
+    paced_run seen;
+    const std::clock_t began = std::clock();
+    const double seconds = seconds_for([&] { seen = run(count); });
+    const double busy = static_cast<double>(std::clock() - began) / CLOCKS_PER_SEC;
+    const auto micros = [&](double share) { return static_cast<double>(percentile(seen.nanoseconds, share)) / 1e3; };
+    std::printf("| %s | %.0f | %.0f | %.0f%% |\n", name, micros(0.5), micros(0.99), 100 * busy / seconds);
+}
+
+void run(std::vector<std::string_view> names) {
+    const bool quick = std::erase(names, "--quick") > 0;
+    const std::size_t divisor = quick ? 100 : 1;
+    const auto wanted = [&](std::string_view workload) {
+        return names.empty() || std::ranges::any_of(names, [&](auto name) { return workload.starts_with(name); });
+    };
+    print_race_header();
+    for (const workload& work : workloads()) {
+        if (wanted(work.name)) race(work, quick ? 1 : getenv("R") ? atoi(getenv("R")) : 7, divisor);
+    }
+    if (wanted("paced")) {
+        std::puts("\n| Paced | Median, µs | 99th percentile, µs | Share of a core |\n|---|--:|--:|--:|");
+        print_paced("sleet", with_sleet::paced, 20'000 / divisor);
+        print_paced("mutex and condition variable", reference::paced_condition_variables, 20'000 / divisor);
+    }
+}
+
+} // namespace
+} // namespace bench
+
+int main(int argc, char** argv) try {
+    bench::run({argv + 1, argv + argc});
+} catch (const std::exception& error) {
+    (void)std::fprintf(stderr, "benchmarks: %s\n", error.what());
+    return 1;
+}

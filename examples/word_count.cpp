@@ -1,0 +1,70 @@
+// word_count FILE...   Counts the words of files, or of standard input, most frequent first.
+//
+//     lines --shuffle--> split (2) --fields--> count (2)
+
+#include <sleet/sleet.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <cstdio>
+#include <exception>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+// [components]
+struct Word {
+    std::string text;
+};
+
+struct Split {
+    using output = Word;
+
+    static bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+
+    void execute(const std::string& line, auto& ctx) {
+        for (auto end = line.begin();;) {
+            const auto begin = std::find_if_not(end, line.end(), is_space);
+            end = std::find_if(begin, line.end(), is_space);
+            if (begin == end) return;
+            ctx.emit(Word{{begin, end}});
+        }
+    }
+};
+
+struct Count { // One instance for each task, so members need no lock.
+    std::unordered_map<std::string, std::uint64_t> counts;
+
+    void execute(const Word& word, auto&) { ++counts[word.text]; }
+};
+
+using WordCount = sleet::topology<
+    sleet::spout<"lines", sleet::lines>,
+    sleet::bolt<"split", Split, sleet::executors<2>, sleet::from<"lines", sleet::shuffle>>,
+    sleet::bolt<"count", Count, sleet::executors<2>, sleet::from<"split", sleet::fields<&Word::text>>>>;
+// [/components]
+
+int main(int argc, char** argv) try {
+    // [run]
+    const auto job = sleet::run<WordCount>(sleet::with<"lines">(std::vector<std::string>(argv + 1, argv + argc)));
+
+    std::vector<const std::pair<const std::string, std::uint64_t>*> table;
+    for (const Count& task : job.instances<"count">()) {
+        for (const auto& entry : task.counts) table.push_back(&entry);
+    }
+    // [/run]
+    std::ranges::sort(table, [](const auto* a, const auto* b) {
+        return a->second != b->second ? a->second > b->second : a->first < b->first;
+    });
+
+    for (const auto* entry : table) {
+        const std::string row = entry->first + '\t' + std::to_string(entry->second) + '\n';
+        (void)std::fwrite(row.data(), 1, row.size(), stdout);
+    }
+    if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return 0;
+    std::perror("word_count: standard output");
+    return 1;
+} catch (const std::exception& error) {
+    (void)std::fprintf(stderr, "word_count: %s\n", error.what());
+    return 1;
+}

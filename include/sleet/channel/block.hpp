@@ -1,0 +1,55 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <new>
+
+namespace sleet::detail {
+
+/// All that a channel knows of its tuples' type.
+struct slot_type {
+    std::size_t size;
+    std::size_t alignment;
+    void (*destroy)(std::byte* first, std::byte* last);
+};
+
+template <class T>
+T* slot_at(std::byte* address) {
+    return reinterpret_cast<T*>(address);
+}
+
+template <class T>
+inline constexpr slot_type slot_type_of{
+    sizeof(T), alignof(T), [](std::byte* first, std::byte* last) { std::destroy(slot_at<T>(first), slot_at<T>(last)); }};
+
+/// A control record. It travels in line with the tuples, at the front of a block.
+enum class mark : unsigned char { none, end_of_stream };
+
+/// A run of slots, which follow this header in one allocation.
+struct block {
+    /// The sender sets it, with release, after `end`; the receiver's acquire then sees all of this block.
+    std::atomic<block*> next{nullptr};
+    std::byte* begin = nullptr;
+    std::byte* end = nullptr; ///< Past the last tuple. Valid once `next` is set.
+    std::size_t capacity = 0; ///< In bytes.
+    mark front = mark::none;
+
+    [[nodiscard]] bool spans(const std::byte* cursor) const {
+        return reinterpret_cast<std::uintptr_t>(cursor) - reinterpret_cast<std::uintptr_t>(begin) <= capacity;
+    }
+
+    static block* allocate(std::size_t capacity, std::size_t alignment) {
+        std::size_t space = capacity + (alignment > alignof(block) ? alignment : 0);
+        auto* const made = new (::operator new(sizeof(block) + space)) block;
+        void* slots = made + 1;
+        made->begin = static_cast<std::byte*>(std::align(alignment, capacity, slots, space));
+        made->capacity = capacity;
+        return made;
+    }
+
+    static void free(block* old) { ::operator delete(old); }
+};
+
+} // namespace sleet::detail

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <sleet/support/clock.hpp>
+#include <sleet/system/thread.hpp>
+
+#include <atomic>
+
+namespace sleet::detail {
+
+/// Where one thread sleeps until others ring. A ring is remembered until the next `wait` returns, and costs a system
+/// call only if it is the one that ends a sleep.
+///
+/// No ring is lost: both sides change `state_` by read-modify-write, so whichever comes second sees the other. If
+/// that is the ringer, it wakes the sleeper, who cannot fall asleep once `state_` has changed.
+class doorbell {
+public:
+    static constexpr unsigned work = 1;   ///< There is something to do.
+    static constexpr unsigned urgent = 2; ///< It should not wait for more to gather.
+
+    /// Returns the signals that were already rung. Release: pairs with the acquire in `wait`.
+    unsigned ring(unsigned signals) {
+        const unsigned before = state_.fetch_or(signals, std::memory_order_release);
+        const unsigned awaited = before >> awaited_shift;
+        if ((signals & awaited) != 0 && (before & awaited) == 0) system::wake_sleeper(state_);
+        return before & (work | urgent);
+    }
+
+    /// A hint only, so relaxed.
+    [[nodiscard]] bool is_rung(unsigned signal) const { return (state_.load(std::memory_order_relaxed) & signal) != 0; }
+
+    /// Sleeps until `signal` or the deadline, then forgets every signal.
+    void wait(unsigned signal, instant deadline) {
+        const unsigned awaited = signal << awaited_shift;
+        for (;;) {
+            const unsigned seen = state_.fetch_or(awaited, std::memory_order_relaxed) | awaited;
+            if ((seen & signal) != 0 || !system::sleep_while(state_, seen, deadline)) break;
+        }
+        forget();
+    }
+
+    /// The caller must look for work afterwards. Acquire: it then sees what each forgotten ringer did.
+    void forget() { state_.exchange(0, std::memory_order_acquire); }
+
+private:
+    static constexpr unsigned awaited_shift = 2;
+
+    std::atomic<unsigned> state_{0};
+};
+
+} // namespace sleet::detail

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <sleet/channel/channel.hpp>
+#include <sleet/channel/mailbox.hpp>
+
+#include <cstddef>
+#include <vector>
+
+namespace sleet::detail {
+
+/// A task's incoming channels as one sequence of batches. Channels with tuples take turns, and the rest cost nothing.
+class inbox {
+public:
+    /// What is left of the current batch. The task advances `first` past each tuple that it has destroyed.
+    batch unread;
+
+    void expect(std::size_t channels) { open_ += channels; }
+
+    /// Whether every sender has ended, and all that they sent was read.
+    [[nodiscard]] bool ended() const { return open_ == 0; }
+
+    /// The subscription that the current batch came by.
+    [[nodiscard]] std::size_t edge() const { return edge_; }
+
+    /// Admits the channels that have announced tuples. Doing so only once a turn lets tuples gather behind a busy
+    /// sender, instead of being snatched from it one by one.
+    void collect(endpoint& self) { self.arrived.collect(active_); }
+
+    /// Tells the sender how far the task has read.
+    void settle() {
+        if (current_ != nullptr) current_->take(unread.first);
+    }
+
+    /// Makes `unread` non-empty if it can. Each channel that it lets go of is added to `to_audit`.
+    bool advance(std::vector<channel*>& to_audit) {
+        while (unread.first == unread.last) {
+            if (current_ != nullptr) {
+                channel& done = *std::exchange(current_, nullptr);
+                if (done.has_more_blocks()) {
+                    active_.push(done);
+                } else {
+                    done.set_tripwire();
+                    to_audit.push_back(&done);
+                }
+            }
+            current_ = active_.pop();
+            if (current_ == nullptr) return false;
+            mark record = mark::none;
+            unread = current_->peek(record);
+            if (unread.first != unread.last) edge_ = current_->kind().edge;
+            if (record == mark::end_of_stream) {
+                current_ = nullptr;
+                --open_;
+            }
+        }
+        return true;
+    }
+
+private:
+    channel* current_ = nullptr;
+    std::size_t edge_ = 0;
+    std::size_t open_ = 0;
+    queue<channel> active_;
+};
+
+} // namespace sleet::detail

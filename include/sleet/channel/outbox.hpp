@@ -1,0 +1,62 @@
+#pragma once
+
+#include <sleet/channel/channel.hpp>
+#include <sleet/channel/window.hpp>
+#include <sleet/support/clock.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace sleet::detail {
+
+/// Back pressure on one task: which of its outgoing channels are full, and for how long they have held it.
+class outbox {
+public:
+    enum class pressure : unsigned char {
+        low,   ///< Go on.
+        high,  ///< Go on, but suspend after this call into the component.
+        severe ///< This one call has emitted too much: wait here until `clear`.
+    };
+
+    /// Judges a channel whose sender has reached its limit. That happens at most twice a window, or once a block.
+    pressure gauge(channel& to) {
+        const std::uint64_t taken = to.taken();
+        const std::uint64_t backlog = to.sent() - taken;
+        const instant now = clock::now();
+        to.flow.observe(taken, held_, now, to.kind().cap);
+
+        const std::size_t size = to.flow.size();
+        if (2 * backlog >= size) to.hurry_receiver();
+        if (backlog < size) return pressure::low;
+        if (congested_.empty()) overshooting_since_ = now;
+        if (!to.congested) congested_.push_back(&to);
+        to.congested = true;
+        // The time limit is for tuples that own much memory, which are slow to make.
+        const bool overdue = backlog >= size + free_overshoot && now - overshooting_since_ > window::fill_time;
+        return overdue || backlog >= 2 * to.kind().cap ? pressure::severe : pressure::high;
+    }
+
+    /// Whether every full channel has drained. If not, the task is woken when it should ask again.
+    bool clear() {
+        if (congested_.empty()) return true;
+        while (!congested_.empty() && congested_.back()->has_drained()) {
+            congested_.back()->congested = false;
+            congested_.pop_back();
+        }
+        const instant now = clock::now();
+        if (held_since_ != never) held_ += now - held_since_;
+        held_since_ = congested_.empty() ? never : now;
+        return congested_.empty();
+    }
+
+private:
+    static constexpr std::size_t free_overshoot = 64;
+
+    std::vector<channel*> congested_;
+    instant overshooting_since_;
+    instant held_since_ = never;
+    duration held_{};
+};
+
+} // namespace sleet::detail

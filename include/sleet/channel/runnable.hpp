@@ -1,0 +1,79 @@
+// How any thread gets a task a turn on its executor.
+#pragma once
+
+#include <sleet/channel/doorbell.hpp>
+#include <sleet/channel/mailbox.hpp>
+#include <sleet/system/thread.hpp>
+
+#include <algorithm>
+#include <atomic>
+#include <vector>
+
+namespace sleet::detail {
+
+class runnable;
+
+/// The side of an executor that other threads touch. It lives as long as the job.
+struct alignas(system::cache_line) run_queue {
+    mailbox<runnable> woken;
+    doorbell bell;
+
+    /// Notes that this executor gave `other` work, which may be left to gather while this one is busy.
+    void owe(run_queue& other) {
+        if (std::ranges::find(owed_, &other) == owed_.end()) owed_.push_back(&other);
+    }
+
+    /// Called before this executor sleeps: no more will gather, so the others should start now.
+    void pay() {
+        for (run_queue* other : owed_) {
+            if (other->bell.is_rung(doorbell::work)) other->bell.ring(doorbell::urgent);
+        }
+        owed_.clear();
+    }
+
+private:
+    alignas(system::cache_line) std::vector<run_queue*> owed_; ///< Used by the executor's own thread alone.
+};
+
+/// A task as its wakers see it. A wake is followed by at least one whole turn, and a needless one does no harm.
+///
+/// Only the waker that finds it `parked` queues it, so it is never in two places. Every change of `state_` is an
+/// acquire-release read-modify-write: a turn sees what its wakers did, and a waker sees `home_` as the last turn
+/// left it.
+class runnable {
+public:
+    runnable* link = nullptr;
+
+    /// Returns true if this was the first work for the executor since it last woke.
+    bool wake(unsigned signals = doorbell::work | doorbell::urgent) {
+        if (state_.exchange(state::woken, std::memory_order_acq_rel) != state::parked) return false;
+        run_queue& queue = home();
+        queue.woken.post(*this);
+        return (queue.bell.ring(signals) & doorbell::work) == 0;
+    }
+
+    /// Ends the executor's nap, or its wait inside a call of this task.
+    void hurry() const { home().bell.ring(doorbell::urgent); }
+
+    /// Relaxed: see above for `wake`, and the others can do with an old value.
+    [[nodiscard]] run_queue& home() const { return *home_.load(std::memory_order_relaxed); }
+
+    // The rest is for the executor that holds the task.
+
+    void set_home(run_queue& queue) { home_.store(&queue, std::memory_order_relaxed); }
+
+    void begin_turn() { state_.exchange(state::running, std::memory_order_acq_rel); }
+
+    /// Gives the task up until its next wake, which may have come during the turn.
+    void park() {
+        if (state_.exchange(state::parked, std::memory_order_acq_rel) == state::woken) wake(doorbell::work);
+    }
+
+private:
+    enum class state : unsigned char { parked, running, woken };
+
+    std::atomic<state> state_{state::parked};
+    std::atomic<run_queue*> home_{nullptr};
+};
+
+} // namespace sleet::detail

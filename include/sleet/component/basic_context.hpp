@@ -1,0 +1,93 @@
+#pragma once
+
+#include <sleet/coroutine/task.hpp>
+#include <sleet/runtime/assembly.hpp>
+#include <sleet/runtime/task_core.hpp>
+#include <sleet/runtime/waker.hpp>
+#include <sleet/support/clock.hpp>
+
+#include <chrono>
+#include <coroutine>
+#include <cstddef>
+#include <stop_token>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+namespace sleet {
+namespace detail {
+
+struct ready_awaiter : context_awaitable {
+    task_core* task; ///< Null if there is no need to suspend, which lets the compiler drop the rest.
+
+    [[nodiscard, gnu::always_inline]] bool await_ready() const { return task == nullptr; }
+    void await_suspend(std::coroutine_handle<> /*self*/) const { task->suspend(task_core::reason::room); }
+    [[gnu::always_inline]] bool await_resume() const { return await_ready() || task->may_go_on; } // NOLINT(modernize-use-nodiscard)
+};
+
+struct sleep_awaiter : ready_awaiter {
+    duration span;
+
+    void await_suspend(std::coroutine_handle<> /*self*/) const { task->suspend_for(span); }
+};
+
+struct wake_awaiter : ready_awaiter {
+    void await_suspend(std::coroutine_handle<> /*self*/) const { task->suspend(task_core::reason::wake); }
+};
+
+} // namespace detail
+
+/// The part of every `ctx` that does not depend on the topology, for helpers that need not be templates.
+/// It belongs to its task: use it only from the component's hooks and from what they call.
+class basic_context {
+public:
+    basic_context(const detail::site& at, std::size_t component) : at_(at), component_(component) {}
+    basic_context(const basic_context&) = delete;
+    basic_context& operator=(const basic_context&) = delete;
+
+    [[nodiscard]] std::string_view component() const { return part().name; }
+    [[nodiscard]] std::size_t task_index() const { return at_.task_index; }
+    [[nodiscard]] std::size_t task_count() const { return part().tasks; }
+    [[nodiscard]] std::size_t task_id() const { return part().first_task_id + at_.task_index; }
+
+    /// How many tasks another component has, as `emit_direct` needs to know.
+    [[nodiscard]] std::size_t task_count(std::string_view component) const {
+        return at_.parts->layout().component(component).tasks;
+    }
+
+    /// Lets sibling tasks run for at least `span`, then acts as `ready`. Whatever makes that false ends it early.
+    template <class Rep, class Period>
+    [[nodiscard("sleep_for() does nothing without co_await")]] detail::sleep_awaiter
+    sleep_for(std::chrono::duration<Rep, Period> span) const {
+        return {{{}, at_.task}, detail::bounded(span)};
+    }
+
+    /// As `sleep_for`, but until this task's `waker` is used.
+    [[nodiscard("woken() does nothing without co_await")]] detail::wake_awaiter woken() const { return {{{}, at_.task}}; }
+
+    [[nodiscard]] sleet::waker waker() const { return sleet::waker{at_.task->slot()}; }
+
+    /// Requested by `stop`, by `abort` and by a failure. A bolt's input still drains after `stop`.
+    [[nodiscard]] std::stop_token stop_token() const { return at_.task->job().stop_token(); }
+
+    /// Requested by `abort` and by a failure.
+    [[nodiscard]] std::stop_token abort_token() const { return at_.task->job().abort_token(); }
+
+    /// The one `T` that this component's tasks share, built from `arguments` by the first to ask. It lives as long as
+    /// the job, and must do its own locking.
+    template <class T, class... Arguments>
+    T& shared(Arguments&&... arguments) const {
+        return at_.parts->shared<T>(component_, std::forward<Arguments>(arguments)...);
+    }
+
+protected:
+    ~basic_context() = default;
+
+private:
+    [[nodiscard]] const component_plan& part() const { return at_.parts->layout().components()[component_]; }
+
+    detail::site at_;
+    std::size_t component_;
+};
+
+} // namespace sleet

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <sleet/component/node.hpp>
+#include <sleet/graph/shape.hpp>
+#include <sleet/runtime/assembly.hpp>
+#include <sleet/runtime/task_core.hpp>
+
+#include <array>
+#include <cstddef>
+#include <memory>
+#include <utility>
+
+namespace sleet::detail {
+
+/// One task as one object: its core, its component, and the bolts chained to that. They find each other by casts.
+template <class Graph, std::size_t... Members>
+class chain final : public task_core, public node<Graph, Members>... {
+public:
+    chain(control& job, assembly& parts, std::size_t task_index)
+        : task_core(job, (Graph::components[Members].is_spout || ...)), node<Graph, Members>({&parts, this, task_index})... {}
+
+    template <std::size_t Index>
+    node<Graph, Index>& member() {
+        return *this;
+    }
+
+    static std::unique_ptr<task_core> make(control& job, assembly& parts, std::size_t task_index) {
+        return std::unique_ptr<task_core>{new chain(job, parts, task_index)};
+    }
+};
+
+/// A component and those chained to it, each after its sender.
+struct chain_members {
+    std::array<std::size_t, max_components> components{};
+    std::size_t size = 0;
+
+    constexpr chain_members(graph_shape graph, std::size_t host) : components{host}, size(1) {
+        for (std::size_t i = 0; i < size; ++i) {
+            for (const edge_shape& edge : graph.edges) {
+                if (edge.source == components[i] && edge.how == delivery::chained) components[size++] = edge.target;
+            }
+        }
+    }
+};
+
+template <class Graph, std::size_t Host>
+struct chain_of {
+    static constexpr chain_members members{Graph::shape, Host};
+
+    template <std::size_t... Ranks>
+    static chain<Graph, members.components[Ranks]...>* of(std::index_sequence<Ranks...>);
+
+    using type = std::remove_pointer_t<decltype(of(std::make_index_sequence<members.size>{}))>;
+};
+
+template <class Graph, std::size_t Index>
+constexpr task_maker maker_of() {
+    if constexpr (Graph::shape.host(Index) == Index) return chain_of<Graph, Index>::type::make;
+    else return nullptr;
+}
+
+template <class Graph, class Components = std::make_index_sequence<Graph::components.size()>,
+          class Edges = std::make_index_sequence<Graph::edges.size()>>
+struct blueprint_of;
+
+template <class Graph, std::size_t... Components, std::size_t... Edges>
+struct blueprint_of<Graph, std::index_sequence<Components...>, std::index_sequence<Edges...>> {
+    static constexpr std::array<slot_type, sizeof...(Edges)> slots{slot_type_of<typename Graph::template tuple<Edges>>...};
+    static constexpr std::array<task_maker, sizeof...(Components)> makers{maker_of<Graph, Components>()...};
+    static constexpr blueprint value{Graph::shape, slots, makers};
+};
+
+} // namespace sleet::detail

@@ -1,0 +1,138 @@
+// Finds a component's hooks by name first and by signature second, so that a wrong one is an error and not skipped.
+#pragma once
+
+#include <sleet/coroutine/task.hpp>
+#include <sleet/support/refuse.hpp>
+
+#include <concepts>
+#include <type_traits>
+#include <utility>
+
+namespace sleet::detail {
+
+struct anything {
+    template <class T>
+    operator T&() const;
+    template <class T>
+    operator T&&() const;
+};
+
+struct hook_names {
+    int run, execute, open, flush, close;
+};
+
+/// In this class, the name of a hook is ambiguous if the component has such a member: private, overloaded or not.
+template <class Component>
+struct beside_hook_names : Component, hook_names {};
+
+#define SLEET_HOOK(hook)                                                                                               \
+    struct hook##_hook {                                                                                               \
+        static constexpr name id = #hook;                                                                              \
+                                                                                                                       \
+        template <class Component, class... Arguments>                                                                 \
+        [[gnu::always_inline]] static auto call(Component& component, Arguments&&... arguments)                        \
+            -> decltype(component.hook(std::forward<Arguments>(arguments)...)) {                                       \
+            return component.hook(std::forward<Arguments>(arguments)...);                                              \
+        }                                                                                                              \
+                                                                                                                       \
+        /* Data, such as a price named `open`, is no hook. A final class can only be tried with likely calls. */       \
+        template <class Component>                                                                                     \
+        static constexpr bool is_named_in() {                                                                          \
+            if constexpr (requires { &Component::hook; }) {                                                            \
+                return !std::is_member_object_pointer_v<decltype(&Component::hook)>;                                   \
+            } else if constexpr (std::is_final_v<Component>) {                                                         \
+                return requires(Component& c) { c.hook(); } || requires(Component& c, anything a) { c.hook(a); } ||    \
+                       requires(Component& c, anything a) { c.hook(a, a); } ||                                         \
+                       requires(Component& c, anything a) { c.hook(a, a, a); };                                        \
+            } else {                                                                                                   \
+                return !requires { &beside_hook_names<Component>::hook; };                                             \
+            }                                                                                                          \
+        }                                                                                                              \
+    }
+SLEET_HOOK(run);
+SLEET_HOOK(execute);
+SLEET_HOOK(open);
+SLEET_HOOK(flush);
+SLEET_HOOK(close);
+#undef SLEET_HOOK
+
+template <class Hook, class Component, class... Arguments>
+concept callable = requires(Component& component) { Hook::call(component, std::declval<Arguments>()...); };
+
+template <class Result, class Hook, class Component, class... Arguments>
+concept returns = requires(Component& component) {
+    { Hook::call(component, std::declval<Arguments>()...) } -> std::same_as<Result>;
+};
+
+template <class Hook, class Component, class... Arguments>
+constexpr bool has() {
+    if constexpr (callable<Hook, Component, Arguments...>) return true;
+    else return Hook::template is_named_in<Component>();
+}
+
+/// Calls `open`, `flush` or `close` if the component has it.
+template <class Hook, name Who, class Component, class Context>
+void call_optional(Component& component, Context& context) {
+    if constexpr (returns<void, Hook, Component, Context&>) {
+        Hook::call(component, context);
+    } else if constexpr (has<Hook, Component, Context&>()) {
+        SLEET_REFUSE("[component] has a member [hook] with the wrong signature for that hook; make it public, taking "
+                     "(auto& ctx) and returning void, or rename it",
+                     Who, Hook::id);
+    }
+}
+
+template <class T>
+concept may_narrow = std::is_scalar_v<std::remove_cvref_t<T>> || std::is_convertible_v<T, long double>;
+
+/// Whether `execute` would lose part of a number. Braces forbid that, but do not deduce, hence the second try.
+template <class Component, class Tuple, class Context>
+concept execute_narrows =
+    may_narrow<Tuple> && !requires(Component& bolt, Tuple&& tuple, Context& ctx) { bolt.execute({std::move(tuple)}, ctx); } &&
+    !requires(Component& bolt, Tuple&& tuple, Context& ctx) { bolt.template execute<Tuple>(std::move(tuple), ctx); };
+
+/// Whether the bolt's `execute` takes `Tuple`. If not, this says why.
+template <name Who, name Source, class Component, class Tuple, class Context>
+constexpr bool check_execute() {
+    if constexpr (!callable<execute_hook, Component, Tuple, Context&>) {
+        SLEET_REFUSE("[bolt] cannot take the [tuple] that [source] emits; give it a public `void execute(T, auto& ctx)` "
+                     "that takes it as T, const T& or T&&",
+                     Who, type_name<Tuple>(), Source);
+    } else if constexpr (!returns<void, execute_hook, Component, Tuple, Context&>) {
+        SLEET_REFUSE("the execute of [bolt] must return void and cannot be a coroutine; to await, write "
+                     "`sleet::task<> run(auto& ctx)` instead",
+                     Who);
+    } else if constexpr (execute_narrows<Component, Tuple, Context>) {
+        SLEET_REFUSE("the execute of [bolt] takes the [tuple] from [source] by a narrowing conversion; take that type "
+                     "itself",
+                     Who, type_name<Tuple>(), Source);
+    } else {
+        return true;
+    }
+    return false;
+}
+
+enum class form : unsigned char { wrong, coroutine, execute };
+
+/// Whether the component is driven by `run` or by `execute`. If that is unclear, this says why.
+template <name Who, bool IsSpout, bool IsChained, class Component, class Context, class... Tuples>
+constexpr form check_form() {
+    constexpr bool runs = has<run_hook, Component, Context&>();
+    constexpr bool executes = (has<execute_hook, Component, Tuples, Context&>() || ...) ||
+                              (IsSpout && has<execute_hook, Component, anything, Context&>());
+    if constexpr (runs && executes) {
+        SLEET_REFUSE("[component] has both run and execute; keep one, and rename the other", Who);
+    } else if constexpr (runs && IsChained) {
+        SLEET_REFUSE("[bolt] is chained and so is called inline; give it execute instead of run", Who);
+    } else if constexpr (returns<task<>, run_hook, Component, Context&>) {
+        return form::coroutine;
+    } else if constexpr (runs || IsSpout) {
+        SLEET_REFUSE("[component] has no run with the right signature; give it a public `sleet::task<> run(auto& ctx)`",
+                     Who);
+    } else {
+        return form::execute;
+    }
+    return form::wrong;
+}
+
+} // namespace sleet::detail

@@ -1,0 +1,157 @@
+// The sending end of one subscription in one task. This is the path of every tuple.
+#pragma once
+
+#include <sleet/channel/channel.hpp>
+#include <sleet/graph/declarations.hpp>
+#include <sleet/grouping/grouping.hpp>
+#include <sleet/runtime/assembly.hpp>
+#include <sleet/runtime/task_core.hpp>
+#include <sleet/support/refuse.hpp>
+#include <sleet/system/thread.hpp>
+
+#include <cstddef>
+#include <iterator>
+#include <new>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+namespace sleet::detail {
+
+/// Constructs a tuple in the channel's next slot.
+template <class Tuple, class Value>
+[[gnu::always_inline]] inline void push(channel& to, Value&& value) {
+    std::byte* slot = to.cursor();
+    if (slot == to.limit()) [[unlikely]] {
+        if (!task_core::make_room(to)) return;
+        slot = to.cursor();
+    }
+    ::new (slot) Tuple(std::forward<Value>(value));
+    system::prefetch_for_write<1024>(slot);
+    to.publish(slot + sizeof(Tuple));
+}
+
+[[noreturn, gnu::cold, gnu::noinline]] inline void throw_no_such_task(std::string_view bolt, std::size_t index,
+                                                                      std::size_t tasks) {
+    raise<std::out_of_range>({"a tuple was sent to task ", decimal{static_cast<std::ptrdiff_t>(index)}, " of `",
+                              bolt, "`, which has ", decimal{tasks}, " tasks"});
+}
+
+/// A sender's channels to the tasks of one bolt. On its own, it serves a `direct` subscription.
+template <class Graph, std::size_t Edge>
+class lanes {
+public:
+    explicit lanes(const site& at) : channels_(at.parts->channels(Edge, at.task_index)), only_(size() == 1 ? channels_.data() : nullptr) {}
+
+    [[nodiscard]] std::size_t size() const { return channels_.size(); }
+
+    /// Null unless the bolt has a single task.
+    [[nodiscard]] channel* only() const { return only_; }
+
+    [[nodiscard, gnu::always_inline]] channel& operator[](std::size_t index) const {
+        if (index >= size()) throw_no_such_task(Graph::components[Graph::edges[Edge].target].name, index, size());
+        return channels_[index];
+    }
+
+    template <class Value>
+    [[gnu::always_inline]] void send_to(std::size_t index, Value&& value) {
+        push<typename Graph::template tuple<Edge>>((*this)[index], std::forward<Value>(value));
+    }
+
+    void prepare(const route& /*route*/) {}
+
+private:
+    std::span<channel> channels_;
+    channel* only_;
+};
+
+/// Whether `Grouping` can route `Tuple`. If not, this says why.
+template <name Who, class Grouping, class Tuple>
+constexpr bool check_grouping() {
+    constexpr bool keyed = requires { Grouping::template finds_keys_in<Tuple>; };
+    if constexpr (keyed && !requires { requires Grouping::template finds_keys_in<Tuple>; }) {
+        SLEET_REFUSE("[bolt] groups by a key that [tuple] lacks; name one of its members, or a lambda that takes it",
+                     Who, type_name<Tuple>());
+    } else if constexpr (keyed && !requires { requires Grouping::template can_hash<Tuple>(); }) {
+        SLEET_REFUSE("[bolt] groups by a key of [tuple] that cannot be hashed; use numbers, strings or structs of "
+                     "them, or define sleet_key for its type",
+                     Who, type_name<Tuple>());
+    } else if constexpr (!grouping<Grouping, Tuple>) {
+        SLEET_REFUSE("[bolt] subscribes with [type], which is not a grouping; give it a default constructor and "
+                     "`std::size_t choose(const Tuple&, std::size_t tasks)`",
+                     Who, type_name<Grouping>());
+    } else if constexpr (!std::is_copy_constructible_v<Tuple> &&
+                         !one_task<decltype(std::declval<Grouping&>().choose(std::declval<const Tuple&>(), 0U))>) {
+        SLEET_REFUSE("[bolt] sends the move-only [tuple] to several tasks; make it copyable or use a grouping that "
+                     "picks one",
+                     Who, type_name<Tuple>());
+    } else if constexpr (requires { &Grouping::prepare; } && !requires(Grouping policy, const route& way) { policy.prepare(way); }) {
+        SLEET_REFUSE("the grouping of [bolt] has a prepare with the wrong signature; take a const sleet::route&", Who);
+    } else {
+        return true;
+    }
+    return false;
+}
+
+template <class Graph, std::size_t Edge, class Grouping = typename Graph::template grouping<Edge>>
+class outlet : lanes<Graph, Edge> {
+    using tuple = typename Graph::template tuple<Edge>;
+    static constexpr bool valid =
+        check_grouping<Graph::template declaration<Graph::edges[Edge].target>::id, Grouping, tuple>();
+
+public:
+    explicit outlet(const site& at) : lanes<Graph, Edge>(at) {}
+
+    void prepare(const route& route) {
+        if constexpr (requires { policy_.prepare(route); }) policy_.prepare(route);
+    }
+
+    template <class Value>
+    [[gnu::always_inline]] void send(auto& /*task*/, Value&& value) {
+        if constexpr (valid && requires { requires Grouping::skip_if_single; }) {
+            channel* to = this->only();
+            if (to == nullptr) to = &(*this)[policy_.choose(std::as_const(value), this->size())];
+            push<tuple>(*to, std::forward<Value>(value));
+        } else if constexpr (valid) {
+            auto&& choice = policy_.choose(std::as_const(value), this->size());
+            if constexpr (one_task<decltype(choice)>) {
+                this->send_to(static_cast<std::size_t>(choice), std::forward<Value>(value));
+            } else {
+                for (auto next = std::begin(choice); next != std::end(choice);) {
+                    const auto index = static_cast<std::size_t>(*next);
+                    if (++next != std::end(choice)) this->send_to(index, std::as_const(value));
+                    else this->send_to(index, std::forward<Value>(value));
+                }
+            }
+        }
+    }
+
+private:
+    std::conditional_t<valid, Grouping, direct> policy_{};
+};
+
+template <class Graph, std::size_t Edge>
+class outlet<Graph, Edge, direct> : public lanes<Graph, Edge> {
+public:
+    using lanes<Graph, Edge>::lanes;
+};
+
+/// A chained bolt is part of its sender's task.
+template <class Graph, std::size_t Edge>
+class outlet<Graph, Edge, chained> {
+public:
+    explicit outlet(const site& /*at*/) {}
+
+    void prepare(const route& /*route*/) {}
+
+    template <class Value>
+    [[gnu::always_inline]] void send(auto& task, Value&& value) {
+        auto& bolt = task.template member<Graph::edges[Edge].target>();
+        if constexpr (std::is_lvalue_reference_v<Value>) bolt.template call_inline<Edge>(std::remove_cvref_t<Value>(value));
+        else bolt.template call_inline<Edge>(std::forward<Value>(value));
+    }
+};
+
+} // namespace sleet::detail

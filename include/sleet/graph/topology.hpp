@@ -1,0 +1,122 @@
+#pragma once
+
+#include <sleet/graph/declarations.hpp>
+#include <sleet/graph/reading.hpp>
+#include <sleet/graph/shape.hpp>
+#include <sleet/support/refuse.hpp>
+#include <sleet/support/type_list.hpp>
+
+#include <array>
+#include <utility>
+
+namespace sleet {
+namespace detail {
+
+template <class Graph, std::size_t... Steps>
+constexpr void refuse_cycle(std::index_sequence<Steps...> /*steps*/) {
+    constexpr cycle found = find_cycle(Graph::shape);
+    SLEET_REFUSE("the topology has the cycle [components]; remove one of its subscriptions",
+                 Graph::template declaration<found.components[Steps]>::id...);
+}
+
+/// Whether the wiring keeps every rule. If not, this says which one it breaks.
+template <class Graph>
+constexpr bool check_wiring() {
+    constexpr fault found = find_fault(Graph::shape);
+    [[maybe_unused]] constexpr name who = Graph::template declaration<found.component>::id;
+    [[maybe_unused]] constexpr name<found.source.size() + 1> source{found.source};
+    [[maybe_unused]] constexpr name<found.stream.size() + 1> stream{found.stream};
+    if constexpr (found.broken == rule::reserved_name) {
+        SLEET_REFUSE("the name [component] is reserved; choose one that is not empty and does not start with __", who);
+    } else if constexpr (found.broken == rule::duplicate_name) {
+        SLEET_REFUSE("the name [component] is a duplicate; give each component its own", who);
+    } else if constexpr (found.broken == rule::reserved_stream) {
+        SLEET_REFUSE("[component] declares [stream], a reserved name; choose one that is not empty and does not "
+                     "start with __",
+                     who, stream);
+    } else if constexpr (found.broken == rule::duplicate_stream) {
+        SLEET_REFUSE("[component] declares a duplicate of [stream]; give each stream its own name", who, stream);
+    } else if constexpr (found.broken == rule::spout_with_input) {
+        SLEET_REFUSE("[spout] is a spout and cannot have an input; declare it as a bolt or remove its from<...>", who);
+    } else if constexpr (found.broken == rule::bolt_without_input) {
+        SLEET_REFUSE("[bolt] has no input; subscribe it to a source with from<...>", who);
+    } else if constexpr (found.broken == rule::unknown_source) {
+        SLEET_REFUSE("[bolt] reads from [source], an unknown component; correct the name or add it to the topology",
+                     who, source);
+    } else if constexpr (found.broken == rule::unknown_stream) {
+        SLEET_REFUSE("[bolt] reads the unknown stream [stream] of [source]; correct the name or declare the stream "
+                     "in the output of the source",
+                     who, stream, source);
+    } else if constexpr (found.broken == rule::duplicate_subscription) {
+        SLEET_REFUSE("[bolt] subscribes twice to [stream] of [source]; keep one from<...>", who, stream, source);
+    } else if constexpr (found.broken == rule::chained_with_others) {
+        SLEET_REFUSE("[bolt] is chained and so can have only one input; use another grouping", who);
+    } else if constexpr (found.broken == rule::chained_with_counts) {
+        SLEET_REFUSE("[bolt] is chained and so takes its counts from [source]; remove its executors<N> and tasks<N>",
+                     who, source);
+    } else if constexpr (found.broken == rule::direct_and_ordinary) {
+        SLEET_REFUSE("[bolt] and another bolt mix direct and ordinary delivery on [stream] of [source]; give each "
+                     "kind its own stream",
+                     who, stream, source);
+    } else if constexpr (found.broken == rule::cycle) {
+        refuse_cycle<Graph>(std::make_index_sequence<find_cycle(Graph::shape).size>{});
+    }
+    return found.broken == rule::kept;
+}
+
+template <class... Inputs>
+constexpr std::array<edge_shape, sizeof...(Inputs)> resolve_edges(type_list<Inputs...> /*inputs*/,
+                                                                  std::span<const component_shape> components,
+                                                                  std::initializer_list<std::size_t> input_counts) {
+    std::array<edge_shape, sizeof...(Inputs)> edges{Inputs::shape...};
+    const graph_shape graph{components, {}};
+    std::size_t next = 0;
+    std::size_t target = 0;
+    for (const std::size_t count : input_counts) {
+        for (edge_shape& edge : std::span{edges}.subspan(next, count)) {
+            edge.target = target;
+            edge.source = graph.find(edge.source_name);
+            if (edge.source != missing) edge.stream = position(components[edge.source].streams, edge.stream_name);
+        }
+        next += count;
+        ++target;
+    }
+    return edges;
+}
+
+/// A topology's components and subscriptions by index, as values and as types.
+template <class... Declarations>
+struct graph {
+    using declarations = type_list<read_component<Declarations>...>;
+    using subscriptions = decltype((type_list<>{} + ... + typename read_component<Declarations>::inputs{}));
+
+    static constexpr std::array<component_shape, sizeof...(Declarations)> components{
+        read_component<Declarations>::shape()...};
+    static constexpr auto edges =
+        resolve_edges(subscriptions{}, components, {read_component<Declarations>::inputs::size...});
+    static constexpr graph_shape shape{components, edges};
+
+    template <std::size_t Component>
+    using declaration = nth<Component, declarations>;
+    template <std::size_t Component>
+    using component = typename declaration<Component>::component;
+    template <std::size_t Edge>
+    using grouping = typename nth<Edge, subscriptions>::grouping;
+    template <std::size_t Edge>
+    using tuple = nth<edges[Edge].stream, typename declaration<edges[Edge].source>::output::tuples>;
+};
+
+} // namespace detail
+
+/// A graph of spouts and bolts, in any order. Wrong wiring is a compile error wherever the topology is used.
+template <class... Components>
+struct topology {
+    static_assert(sizeof...(Components) > 0, "sleet: the topology is empty; add a spout");
+    static_assert(sizeof...(Components) <= detail::max_components,
+                  "sleet: a topology has at most 256 components; split it into several jobs");
+
+    using graph = detail::graph<Components...>;
+    static constexpr bool well_wired = detail::check_wiring<graph>();
+};
+
+} // namespace sleet

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <sleet/support/clock.hpp>
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+
+namespace sleet::detail {
+
+/// How many calls into a component may pass before its task looks up: at the clock, at back pressure, at a request
+/// to stop. It is the only thing that the path of a tuple tests, and is sized to last about `target`.
+class quantum {
+public:
+    static constexpr duration target = std::chrono::microseconds{100};
+
+    /// Counts one call, and says whether there may be another.
+    [[gnu::always_inline]] bool spend() {
+        const std::size_t most = allowed();
+        return __builtin_expect(most == unlimited, 1) || ++used_ < most;
+    }
+
+    void spend(std::size_t calls) { used_ += calls; }
+
+    [[nodiscard]] std::size_t used() const { return used_; }
+    [[nodiscard]] std::size_t left() const { return size_ - std::min(used_, size_); }
+    [[nodiscard]] bool interrupted() const { return allowed() == 0; }
+    [[nodiscard]] bool exhausted() const { return used_ >= allowed(); }
+
+    /// Ends the quantum early, from any thread. This and `begin` are acquire-release exchanges, so if `begin` undoes
+    /// an interrupt, the task sees the reason for it.
+    void interrupt() { allowed_.exchange(0, std::memory_order_acq_rel); }
+
+    /// An `endless` quantum ends only by an interrupt, and saves the counting.
+    void begin(bool endless) {
+        used_ = 0;
+        allowed_.exchange(endless ? unlimited : size_, std::memory_order_acq_rel);
+    }
+
+    /// Sizes the next quantum from this one. It grows slowly, since a few fast calls prove little.
+    void end(duration elapsed, std::size_t most) {
+        if (used_ == 0) return;
+        const auto fit = static_cast<std::size_t>(target * used_ / std::max(elapsed, duration{1}));
+        size_ = std::clamp<std::size_t>(fit, 1, std::min(most, std::max(size_, 4 * used_)));
+    }
+
+private:
+    static constexpr std::size_t unlimited = static_cast<std::size_t>(-1);
+
+    /// Relaxed: an interrupt need only be seen soon.
+    [[nodiscard, gnu::always_inline]] std::size_t allowed() const { return allowed_.load(std::memory_order_relaxed); }
+
+    std::size_t used_ = 0;
+    std::atomic<std::size_t> allowed_{0};
+    std::size_t size_ = 1;
+};
+
+} // namespace sleet::detail

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <sleet/channel/channel.hpp>
+#include <sleet/coroutine/task.hpp>
+#include <sleet/grouping/grouping.hpp>
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace sleet::detail {
+
+/// The arguments of a `with`, and how to build a component from them.
+class recipe {
+public:
+    recipe() = default;
+    recipe(const recipe&) = default;
+    recipe& operator=(const recipe&) = delete;
+    virtual ~recipe() = default;
+
+    [[nodiscard]] virtual std::unique_ptr<recipe> copy() const = 0;
+
+    /// Uses the arguments up.
+    virtual void build(void* where) = 0;
+};
+
+/// One instance of a component, as the runtime sees it. A task is a stage and the stages that are chained to it.
+class stage {
+public:
+    std::string_view component;
+    std::size_t component_index = 0;
+    std::size_t task_index = 0;
+    std::vector<std::span<channel>> outputs; ///< For each subscriber that is not chained.
+
+    stage() = default;
+    stage(const stage&) = delete;
+    stage& operator=(const stage&) = delete;
+    virtual ~stage() = default;
+
+    void build(const recipe& from) {
+        arguments_ = from.copy();
+        arguments_->build(storage());
+        object_ = storage();
+    }
+
+    /// Null until it is built.
+    [[nodiscard]] void* object() const { return object_; }
+
+    /// Shows a subscriber's grouping its route.
+    virtual void prepare(std::size_t edge, const route& route) = 0;
+
+    virtual void open() = 0;
+    /// The component's own coroutine, if it has one.
+    virtual std::optional<task<>> run() = 0;
+    /// Otherwise, this executes the task's unread tuples until they or its quantum run out.
+    virtual void execute() = 0;
+    virtual void flush() = 0;
+    virtual void close() = 0;
+
+private:
+    virtual void* storage() = 0;
+
+    void* object_ = nullptr;
+    std::unique_ptr<recipe> arguments_; ///< Kept, because the component may hold views of them.
+};
+
+} // namespace sleet::detail
