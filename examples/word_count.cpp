@@ -12,7 +12,6 @@
 #include <unordered_map>
 #include <vector>
 
-// [components]
 struct Word {
     std::string text;
 };
@@ -42,17 +41,14 @@ using WordCount = sleet::topology<
     sleet::spout<"lines", sleet::lines>,
     sleet::bolt<"split", Split, sleet::executors<2>, sleet::from<"lines", sleet::shuffle>>,
     sleet::bolt<"count", Count, sleet::executors<2>, sleet::from<"split", sleet::fields<&Word::text>>>>;
-// [/components]
 
 int main(int argc, char** argv) try {
-    // [run]
     const auto job = sleet::run<WordCount>(sleet::with<"lines">(std::vector<std::string>(argv + 1, argv + argc)));
 
     std::vector<const std::pair<const std::string, std::uint64_t>*> table;
     for (const Count& task : job.instances<"count">()) {
         for (const auto& entry : task.counts) table.push_back(&entry);
     }
-    // [/run]
     std::ranges::sort(table, [](const auto* a, const auto* b) {
         return a->second != b->second ? a->second > b->second : a->first < b->first;
     });

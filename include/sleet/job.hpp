@@ -46,10 +46,10 @@ public:
     void wait() const { engine().wait(); }
 
     /// Asks the spouts to end. What was emitted is processed, and every component is closed.
-    void stop() const { engine().controls().stop(); }
+    void stop() const { engine().stop(); }
 
     /// Asks every task to end at once. Tuples in flight are destroyed, and nothing more is flushed or closed.
-    void abort() const { engine().controls().abort(); }
+    void abort() const { engine().abort(); }
 
     [[nodiscard]] sleet::plan plan() const { return engine().layout(); }
 
@@ -90,12 +90,12 @@ private:
 /// Builds the components on the calling thread, and starts the executors.
 template <class Topology, detail::with_result... Arguments>
 [[nodiscard("a job stops when it is destroyed; keep it, or call sleet::run")]] job<Topology>
-start(const config& given, Arguments... arguments) {
+start(const config& given, const Arguments&... arguments) {
     if constexpr (Topology::well_wired) {
         using graph = typename Topology::graph;
         const auto recipes =
-            detail::make_recipes<graph>(std::make_index_sequence<graph::components.size()>{}, std::move(arguments)...);
-        auto engine = std::make_unique<detail::engine>(detail::blueprint_of<graph>::value, detail::layers_for<Topology>(given));
+            detail::make_recipes<graph>(std::make_index_sequence<graph::components.size()>{}, arguments...);
+        auto engine = std::unique_ptr<detail::engine>{new detail::engine(detail::blueprint_of<graph>::value, detail::layers_for<Topology>(given))};
         engine->start(recipes);
         return job<Topology>{std::move(engine)};
     } else {
@@ -105,14 +105,14 @@ start(const config& given, Arguments... arguments) {
 
 template <class Topology, detail::with_result... Arguments>
 [[nodiscard("a job stops when it is destroyed; keep it, or call sleet::run")]] job<Topology>
-start(Arguments... arguments) {
-    return start<Topology>(config{}, std::move(arguments)...);
+start(const Arguments&... arguments) {
+    return start<Topology>(config{}, arguments...);
 }
 
 /// Starts the topology, waits for it, and returns the finished job.
 template <class Topology, class... Arguments>
-job<Topology> run(Arguments&&... arguments) {
-    job<Topology> finished = start<Topology>(std::forward<Arguments>(arguments)...);
+job<Topology> run(const Arguments&... arguments) {
+    job<Topology> finished = start<Topology>(arguments...);
     finished.wait();
     return finished;
 }

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <new>
+#include <type_traits>
 
 namespace sleet::detail {
 
@@ -12,6 +13,7 @@ namespace sleet::detail {
 struct slot_type {
     std::size_t size;
     std::size_t alignment;
+    bool owns_nothing;
     void (*destroy)(std::byte* first, std::byte* last);
 };
 
@@ -22,7 +24,7 @@ T* slot_at(std::byte* address) {
 
 template <class T>
 inline constexpr slot_type slot_type_of{
-    sizeof(T), alignof(T), [](std::byte* first, std::byte* last) { std::destroy(slot_at<T>(first), slot_at<T>(last)); }};
+    sizeof(T), alignof(T), std::is_trivially_destructible_v<T>, [](std::byte* first, std::byte* last) { std::destroy(slot_at<T>(first), slot_at<T>(last)); }};
 
 /// A control record. It travels in line with the tuples, at the front of a block.
 enum class mark : unsigned char { none, end_of_stream };

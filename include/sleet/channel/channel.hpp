@@ -25,7 +25,7 @@ namespace sleet::detail {
 /// What the channels of one subscription share.
 struct channel_kind {
     slot_type slot{};
-    std::size_t cap = 0; ///< Of the window.
+    window_limits limits;
     std::size_t edge = 0;
 };
 

@@ -18,7 +18,7 @@ public:
     static constexpr unsigned urgent = 2; ///< It should not wait for more to gather.
 
     /// Returns the signals that were already rung. Release: pairs with the acquire in `wait`.
-    unsigned ring(unsigned signals) {
+    [[gnu::noinline]] unsigned ring(unsigned signals) {
         const unsigned before = state_.fetch_or(signals, std::memory_order_release);
         const unsigned awaited = before >> awaited_shift;
         if ((signals & awaited) != 0 && (before & awaited) == 0) system::wake_sleeper(state_);
@@ -29,7 +29,7 @@ public:
     [[nodiscard]] bool is_rung(unsigned signal) const { return (state_.load(std::memory_order_relaxed) & signal) != 0; }
 
     /// Sleeps until `signal` or the deadline, then forgets every signal.
-    void wait(unsigned signal, instant deadline) {
+    [[gnu::noinline]] void wait(unsigned signal, instant deadline) {
         const unsigned awaited = signal << awaited_shift;
         for (;;) {
             const unsigned seen = state_.fetch_or(awaited, std::memory_order_relaxed) | awaited;

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <sleet/support/list.hpp>
 #include <sleet/channel/channel.hpp>
 #include <sleet/channel/mailbox.hpp>
 
 #include <cstddef>
-#include <vector>
 
 namespace sleet::detail {
 
@@ -32,7 +32,7 @@ public:
     }
 
     /// Makes `unread` non-empty if it can. Each channel that it lets go of is added to `to_audit`.
-    bool advance(std::vector<channel*>& to_audit) {
+    bool advance(list<channel*>& to_audit) {
         while (unread.first == unread.last) {
             if (current_ != nullptr) {
                 channel& done = *std::exchange(current_, nullptr);

@@ -1,12 +1,12 @@
 #pragma once
 
+#include <sleet/support/list.hpp>
 #include <sleet/channel/channel.hpp>
 #include <sleet/channel/window.hpp>
 #include <sleet/support/clock.hpp>
 
 #include <cstddef>
 #include <cstdint>
-#include <vector>
 
 namespace sleet::detail {
 
@@ -21,10 +21,11 @@ public:
 
     /// Judges a channel whose sender has reached its limit. That happens at most twice a window, or once a block.
     pressure gauge(channel& to) {
+        const window_limits& limits = to.kind().limits;
         const std::uint64_t taken = to.taken();
         const std::uint64_t backlog = to.sent() - taken;
         const instant now = clock::now();
-        to.flow.observe(taken, held_, now, to.kind().cap);
+        to.flow.observe(taken, held_, now, limits);
 
         const std::size_t size = to.flow.size();
         if (2 * backlog >= size) to.hurry_receiver();
@@ -33,8 +34,8 @@ public:
         if (!to.congested) congested_.push_back(&to);
         to.congested = true;
         // The time limit is for tuples that own much memory, which are slow to make.
-        const bool overdue = backlog >= size + free_overshoot && now - overshooting_since_ > window::fill_time;
-        return overdue || backlog >= 2 * to.kind().cap ? pressure::severe : pressure::high;
+        const bool overdue = backlog >= size + free_overshoot && now - overshooting_since_ > limits.fill_time;
+        return overdue || backlog >= 2 * limits.most ? pressure::severe : pressure::high;
     }
 
     /// Whether every full channel has drained. If not, the task is woken when it should ask again.
@@ -53,7 +54,7 @@ public:
 private:
     static constexpr std::size_t free_overshoot = 64;
 
-    std::vector<channel*> congested_;
+    list<channel*> congested_;
     instant overshooting_since_;
     instant held_since_ = never;
     duration held_{};

@@ -1,13 +1,12 @@
 // How any thread gets a task a turn on its executor.
 #pragma once
 
+#include <sleet/support/list.hpp>
 #include <sleet/channel/doorbell.hpp>
 #include <sleet/channel/mailbox.hpp>
 #include <sleet/system/thread.hpp>
 
-#include <algorithm>
 #include <atomic>
-#include <vector>
 
 namespace sleet::detail {
 
@@ -20,7 +19,10 @@ struct alignas(system::cache_line) run_queue {
 
     /// Notes that this executor gave `other` work, which may be left to gather while this one is busy.
     void owe(run_queue& other) {
-        if (std::ranges::find(owed_, &other) == owed_.end()) owed_.push_back(&other);
+        for (const run_queue* const known : owed_) {
+            if (known == &other) return;
+        }
+        owed_.push_back(&other);
     }
 
     /// Called before this executor sleeps: no more will gather, so the others should start now.
@@ -32,7 +34,7 @@ struct alignas(system::cache_line) run_queue {
     }
 
 private:
-    alignas(system::cache_line) std::vector<run_queue*> owed_; ///< Used by the executor's own thread alone.
+    alignas(system::cache_line) list<run_queue*> owed_; ///< Used by the executor's own thread alone.
 };
 
 /// A task as its wakers see it. A wake is followed by at least one whole turn, and a needless one does no harm.
@@ -45,7 +47,7 @@ public:
     runnable* link = nullptr;
 
     /// Returns true if this was the first work for the executor since it last woke.
-    bool wake(unsigned signals = doorbell::work | doorbell::urgent) {
+    [[gnu::noinline]] bool wake(unsigned signals = doorbell::work | doorbell::urgent) {
         if (state_.exchange(state::woken, std::memory_order_acq_rel) != state::parked) return false;
         run_queue& queue = home();
         queue.woken.post(*this);

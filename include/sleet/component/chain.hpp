@@ -7,7 +7,6 @@
 
 #include <array>
 #include <cstddef>
-#include <memory>
 #include <utility>
 
 namespace sleet::detail {
@@ -24,8 +23,8 @@ public:
         return *this;
     }
 
-    static std::unique_ptr<task_core> make(control& job, assembly& parts, std::size_t task_index) {
-        return std::unique_ptr<task_core>{new chain(job, parts, task_index)};
+    [[gnu::cold]] static task_core& make(owner& keeper, control& job, assembly& parts, std::size_t task_index) {
+        return keeper.make<chain>(job, parts, task_index);
     }
 };
 

@@ -26,7 +26,7 @@ class context : public basic_context {
     using outlets = detail::fan_out<Graph, Component>;
 
     template <name Stream>
-    using tuple = typename outlets::template tuple<Stream>;
+    using tuple_of = typename outlets::template tuple<Stream>;
 
     static constexpr name who = Graph::template declaration<Component>::id;
 
@@ -42,23 +42,23 @@ public:
 
     /// Sends a tuple to each subscriber of the default stream. It delivers whatever `ready` last said, and waits only
     /// if one call into the component emits far more than a channel holds. After an abort it discards.
-    template <class Value = tuple<default_stream>>
+    template <class Value = tuple_of<default_stream>>
     [[gnu::always_inline]] void emit(Value&& value) {
         emit(to<default_stream>, std::forward<Value>(value));
     }
 
-    template <name Stream, class Value = tuple<Stream>>
+    template <name Stream, class Value = tuple_of<Stream>>
     [[gnu::always_inline]] void emit(to_t<Stream> /*stream*/, Value&& value) {
         outlets_.template emit<Stream>(core(), detail::any_task{}, std::forward<Value>(value));
     }
 
     /// Sends a tuple to one task of each `direct` subscriber. Throws `std::out_of_range` if there is no such task.
-    template <class Value = tuple<default_stream>>
+    template <class Value = tuple_of<default_stream>>
     [[gnu::always_inline]] void emit_direct(std::size_t task_index, Value&& value) {
         emit_direct(to<default_stream>, task_index, std::forward<Value>(value));
     }
 
-    template <name Stream, class Value = tuple<Stream>>
+    template <name Stream, class Value = tuple_of<Stream>>
     [[gnu::always_inline]] void emit_direct(to_t<Stream> /*stream*/, std::size_t task_index, Value&& value) {
         outlets_.template emit<Stream>(core(), task_index, std::forward<Value>(value));
     }

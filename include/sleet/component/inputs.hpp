@@ -63,39 +63,47 @@ struct next_awaiter;
 template <class Graph, std::size_t First, std::size_t... Rest>
 struct next_awaiter<Graph, std::index_sequence<First, Rest...>> : context_awaitable {
     using value = typename decltype(one_of_list(
-        distinct<typename Graph::template tuple<First>, typename Graph::template tuple<Rest>...>{}))::type;
+        typename distinct<typename Graph::template tuple<First>, typename Graph::template tuple<Rest>...>::type{}))::type;
 
     task_core* task;
 
-    [[nodiscard, gnu::always_inline]] bool await_ready() const { return task->calls.spend() && !empty(); }
+    [[nodiscard, gnu::always_inline]] bool await_ready() const {
+        if constexpr (awaits_eagerly) staged().reset();
+        return task->calls.spend() && !empty();
+    }
+
     void await_suspend(std::coroutine_handle<> /*self*/) const { task->suspend(task_core::reason::input); }
 
-    [[nodiscard, gnu::always_inline]] std::optional<value> await_resume() const {
-        if (!empty()) [[likely]] return take<First, Rest...>();
-        task->note_end_of_input();
-        return std::nullopt;
+    /// A compiler that awaits eagerly also makes a result that is a value, and so would throw a tuple away. It asks
+    /// for a reference only if the program does.
+    [[gnu::always_inline]] decltype(auto) await_resume() const { // NOLINT(modernize-use-nodiscard)
+        if constexpr (awaits_eagerly) {
+            take<First, Rest...>(staged());
+            return std::move(staged());
+        } else {
+            std::optional<value> result;
+            take<First, Rest...>(result);
+            return result;
+        }
     }
 
 private:
+    [[nodiscard, gnu::always_inline]] std::optional<value>& staged() const { return task->scratch<std::optional<value>>(); }
+
     [[nodiscard]] bool empty() const { return task->input.unread.first == task->input.unread.last; }
 
     template <std::size_t Edge, std::size_t... Others>
-    [[nodiscard, gnu::always_inline]] std::optional<value> take() const {
+    [[gnu::always_inline]] void take(std::optional<value>& into) const {
+        if (empty()) [[unlikely]] return task->note_end_of_input();
         if constexpr (sizeof...(Others) > 0) {
-            if (task->input.edge() != Edge) return take<Others...>();
+            if (task->input.edge() != Edge) return take<Others...>(into);
         }
         using tuple = typename Graph::template tuple<Edge>;
-        // Destroys the slot after the result is built from it.
-        struct consumed {
-            task_core* task;
-            tuple* slot;
-            ~consumed() {
-                std::destroy_at(slot);
-                task->input.unread.first = reinterpret_cast<std::byte*>(slot + 1);
-            }
-        } const source{task, slot_at<tuple>(task->input.unread.first)};
-        if constexpr (std::is_same_v<tuple, value>) return std::optional<value>{std::in_place, std::move(*source.slot)};
-        else return std::optional<value>{std::in_place, std::in_place_type<tuple>, std::move(*source.slot)};
+        tuple* const slot = slot_at<tuple>(task->input.unread.first);
+        if constexpr (std::is_same_v<tuple, value>) into.emplace(std::move(*slot));
+        else into.emplace(std::in_place_type<tuple>, std::move(*slot));
+        std::destroy_at(slot);
+        task->input.unread.first += sizeof(tuple);
     }
 };
 

@@ -28,7 +28,7 @@ public:
     node(const node&) = delete;
     node& operator=(const node&) = delete;
 
-    ~node() override {
+    ~node() {
         if (object() != nullptr) std::destroy_at(std::addressof(component_));
     }
 

@@ -6,7 +6,6 @@
 
 #include <array>
 #include <cstddef>
-#include <memory>
 #include <new>
 #include <tuple>
 #include <type_traits>
@@ -31,23 +30,18 @@ template <name Component, class... Values>
 namespace detail {
 
 template <class Component, class... Values>
-class recipe_of final : public recipe {
-public:
-    explicit recipe_of(std::tuple<Values...>&& values) : values_(std::move(values)) {}
-
-    [[nodiscard]] std::unique_ptr<recipe> copy() const override { return std::unique_ptr<recipe>{new recipe_of(*this)}; }
-
-    void build(void* where) override {
-        std::apply([&](Values&... values) { ::new (where) Component(static_cast<std::unwrap_reference_t<Values>&&>(values)...); },
-                   values_);
+void build_from(const void* given, void* where, owner& keeper) {
+    if constexpr (sizeof...(Values) == 0) {
+        ::new (where) Component();
+    } else {
+        using values = std::tuple<Values...>;
+        std::apply([&](Values&... each) { ::new (where) Component(static_cast<std::unwrap_reference_t<Values>&&>(each)...); },
+                   keeper.make<values>(*static_cast<const values*>(given)));
     }
-
-private:
-    std::tuple<Values...> values_;
-};
+}
 
 template <class Graph, name Who, class... Values>
-void add_recipe(std::span<std::unique_ptr<recipe>> recipes, arguments<Who, Values...> given) {
+void add_recipe(recipe* recipes, const arguments<Who, Values...>* given) {
     constexpr std::size_t index = Graph::shape.find(Who.view());
     if constexpr (index == missing) {
         SLEET_REFUSE("with<...> names the unknown component [component]; correct the name", Who);
@@ -61,24 +55,24 @@ void add_recipe(std::span<std::unique_ptr<recipe>> recipes, arguments<Who, Value
                      "sleet::with, and references with std::ref",
                      Who);
     } else {
-        recipes[index].reset(new recipe_of<typename Graph::template component<index>, Values...>(std::move(given.values)));
+        recipes[index] = {given == nullptr ? nullptr : &given->values, build_from<typename Graph::template component<index>, Values...>};
     }
 }
 
 template <class Graph, std::size_t Index, class... Given>
-void add_default_recipe(std::span<std::unique_ptr<recipe>> recipes) {
+void add_default_recipe(recipe* recipes) {
     constexpr name who = Graph::template declaration<Index>::id;
     constexpr int times = (0 + ... + (Given::component.view() == who.view() ? 1 : 0));
-    if constexpr (times == 0) add_recipe<Graph>(recipes, arguments<who>{});
+    if constexpr (times == 0) add_recipe<Graph>(recipes, static_cast<const arguments<who>*>(nullptr));
     else if constexpr (times > 1) SLEET_REFUSE("[component] is given with<...> twice; keep one", who);
 }
 
-/// One for each component.
+/// One for each component. They point into `given`.
 template <class Graph, std::size_t... Indices, class... Given>
-auto make_recipes(std::index_sequence<Indices...> /*components*/, Given... given) {
-    std::array<std::unique_ptr<recipe>, sizeof...(Indices)> recipes;
-    (add_recipe<Graph>(recipes, std::move(given)), ...);
-    (add_default_recipe<Graph, Indices, Given...>(recipes), ...);
+auto make_recipes(std::index_sequence<Indices...> /*components*/, const Given&... given) {
+    std::array<recipe, sizeof...(Indices)> recipes;
+    (add_recipe<Graph>(recipes.data(), &given), ...);
+    (add_default_recipe<Graph, Indices, Given...>(recipes.data()), ...);
     return recipes;
 }
 

@@ -11,13 +11,18 @@
 
 namespace sleet::detail {
 
+#if defined(__GNUC__) && !defined(__clang__)
+inline constexpr int gcc_version = __GNUC__;
+#else
+inline constexpr int gcc_version = 0;
+#endif
+
 /// GCC 12 destroys the members of an aggregate built inside a `co_await` twice (GCC bug 99576), and misplaces some
 /// frames (GCC bug 106188).
-#if defined(__GNUC__) && !defined(__clang__) && __GNUC__ < 13
-inline constexpr bool has_gcc_12_faults = true;
-#else
-inline constexpr bool has_gcc_12_faults = false;
-#endif
+inline constexpr bool has_gcc_12_faults = gcc_version > 0 && gcc_version < 13;
+
+/// In `while (wanted && co_await x)`, GCC awaits even if `wanted` is false. Seen in versions 12 to 14.
+inline constexpr bool awaits_eagerly = gcc_version > 0;
 
 /// Keeps a thread's freed frames, so that awaiting a nested task for each tuple does not allocate.
 class frame_pool {
@@ -43,15 +48,17 @@ public:
         scope(const scope&) = delete;
         scope& operator=(const scope&) = delete;
         ~scope() {
-            for (std::size_t rank = 0; shelf & spare : local().shelves_) {
+            for (std::size_t rank = 0; rank < ranks; ++rank) {
+                shelf& spare = local().shelves_[rank];
                 while (spare.count > 0) ::operator delete(spare.pop(), alignment_of(rank));
                 spare.room = 0;
-                ++rank;
             }
         }
     };
 
 private:
+    static constexpr std::size_t ranks = 48;
+
     struct shelf {
         void* top;
         unsigned count;
@@ -79,7 +86,7 @@ private:
         return std::align_val_t{std::min<std::size_t>(std::size_t{1} << rank, 4096)};
     }
 
-    std::array<shelf, 48> shelves_;
+    std::array<shelf, ranks> shelves_;
 };
 
 /// A handle that also works on the frames that GCC 12 misplaces.

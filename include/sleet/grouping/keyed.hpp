@@ -1,6 +1,7 @@
 // Groupings that hash keys. A key is a pointer to a member, or a captureless lambda of the tuple.
 #pragma once
 
+#include <sleet/support/list.hpp>
 #include <sleet/grouping/grouping.hpp>
 #include <sleet/grouping/hash.hpp>
 
@@ -8,7 +9,6 @@
 #include <cstdint>
 #include <tuple>
 #include <type_traits>
-#include <vector>
 
 namespace sleet {
 namespace detail {
@@ -63,7 +63,7 @@ public:
     }
 
 private:
-    std::vector<std::uint64_t> sent_;
+    detail::list<std::uint64_t> sent_;
 };
 
 } // namespace sleet

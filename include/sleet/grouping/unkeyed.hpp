@@ -1,11 +1,11 @@
 // Groupings that do not look at the tuple.
 #pragma once
 
+#include <sleet/support/list.hpp>
 #include <sleet/grouping/grouping.hpp>
 
 #include <cstddef>
 #include <span>
-#include <vector>
 
 namespace sleet {
 
@@ -38,7 +38,8 @@ public:
     static constexpr bool skip_if_single = true;
 
     void prepare(const route& edge) {
-        local_.assign(edge.local_tasks.begin(), edge.local_tasks.end());
+        local_.clear();
+        for (const std::size_t task : edge.local_tasks) local_.push_back(task);
         dealer_.prepare({edge.sender_index, edge.sender_count, local_.empty() ? edge.tasks : local_.size(), {}});
     }
 
@@ -47,7 +48,7 @@ public:
     }
 
 private:
-    std::vector<std::size_t> local_;
+    detail::list<std::size_t> local_;
     shuffle dealer_;
 };
 
@@ -64,11 +65,11 @@ public:
     }
 
     [[nodiscard]] std::span<const std::size_t> choose(const auto& /*tuple*/, std::size_t /*tasks*/) const {
-        return tasks_;
+        return {tasks_.begin(), tasks_.size()};
     }
 
 private:
-    std::vector<std::size_t> tasks_;
+    detail::list<std::size_t> tasks_;
 };
 
 } // namespace sleet

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sleet/support/list.hpp>
 #include <sleet/plan/keys.hpp>
 #include <sleet/plan/setting.hpp>
 #include <sleet/support/clock.hpp>
@@ -12,7 +13,6 @@
 #include <span>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 namespace sleet {
 
@@ -67,7 +67,7 @@ public:
     }
 
     /// In the order given, replaced ones too.
-    [[nodiscard]] constexpr std::span<const setting> entries() const { return entries_; }
+    [[nodiscard]] constexpr std::span<const setting> entries() const { return {entries_.begin(), entries_.size()}; }
 
 private:
     template <class Value>
@@ -89,7 +89,7 @@ private:
         }
     }
 
-    std::vector<setting> entries_;
+    detail::list<setting> entries_;
 };
 
 /// All the layers of a job's configuration, as one component sees them.

@@ -34,7 +34,8 @@ enum class layer : unsigned char {
 /// One value of one key. Values are kept as text, as in a file.
 class setting {
 public:
-    constexpr setting(sleet::layer from, std::string_view component, std::string_view key, std::string_view value,
+    constexpr setting() = default;
+    [[gnu::noinline]] constexpr setting(sleet::layer from, std::string_view component, std::string_view key, std::string_view value,
                       std::string_view origin = {})
         : layer_(from), key_at_(component.size()), value_at_(key_at_ + key.size()), origin_at_(value_at_ + value.size()) {
         for (const std::string_view part : {component, key, value, origin}) parts_ += part;
@@ -92,10 +93,10 @@ private:
         return false;
     }
 
-    sleet::layer layer_;
-    std::size_t key_at_;
-    std::size_t value_at_;
-    std::size_t origin_at_;
+    sleet::layer layer_ = sleet::layer::defaults;
+    std::size_t key_at_ = 0;
+    std::size_t value_at_ = 0;
+    std::size_t origin_at_ = 0;
     detail::text parts_;
 };
 

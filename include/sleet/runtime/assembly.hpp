@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sleet/support/list.hpp>
+#include <sleet/support/owner.hpp>
 #include <sleet/channel/channel.hpp>
 #include <sleet/graph/shape.hpp>
 #include <sleet/plan/plan.hpp>
@@ -8,10 +10,8 @@
 #include <sleet/runtime/task_core.hpp>
 
 #include <cstddef>
-#include <memory>
 #include <mutex>
 #include <span>
-#include <vector>
 
 namespace sleet::detail {
 
@@ -24,7 +24,7 @@ struct site {
     std::size_t task_index;
 };
 
-using task_maker = std::unique_ptr<task_core> (*)(control& job, assembly& parts, std::size_t task_index);
+using task_maker = task_core& (*)(owner& keeper, control& job, assembly& parts, std::size_t task_index);
 
 /// All that the runtime needs from a topology's type.
 struct blueprint {
@@ -37,17 +37,19 @@ struct blueprint {
 class assembly {
 public:
     [[gnu::cold]] assembly(const blueprint& design, config layers, control& job)
-        : graph_(design.graph), layers_(std::move(layers)), layout_(graph_, layers_), components_(graph_.components.size()), edges_(graph_.edges.size()) {
+        : graph_(design.graph), layers_(std::move(layers)), layout_(graph_, layers_) {
+        components_.resize(graph_.components.size());
+        edges_.resize(graph_.edges.size());
         check_edges();
         for (std::size_t e = 0; e < edges_.size(); ++e) {
             const std::size_t count = task_count(graph_.edges[e].source) * task_count(graph_.edges[e].target);
             if (count == 0 || graph_.edges[e].how == delivery::chained) continue;
-            edges_[e].kind = {design.slots[e], window::cap(design.slots[e].size, count), e};
-            edges_[e].channels = std::make_unique_for_overwrite<channel[]>(count);
+            edges_[e].kind = {design.slots[e], {design.slots[e], count}, e};
+            edges_[e].channels = channels_.make<channel_array>(count).first;
         }
         for (std::size_t c = 0; c < components_.size(); ++c) {
             for (std::size_t i = 0; design.makers[c] != nullptr && i < task_count(c); ++i) {
-                components_[c].tasks.push_back(design.makers[c](job, *this, i));
+                components_[c].tasks.push_back(&design.makers[c](tasks_, job, *this, i));
             }
         }
         for (std::size_t e = 0; e < edges_.size(); ++e) {
@@ -56,11 +58,11 @@ public:
     }
 
     /// Builds the components and prepares the groupings. Returns false if one of them threw and so failed the job.
-    [[gnu::cold]] bool build(std::span<const std::unique_ptr<recipe>> recipes) {
+    [[gnu::cold]] bool build(std::span<const recipe> recipes) {
         for (std::size_t c = 0; c < components_.size(); ++c) {
             for (stage* const part : stages(c)) {
                 try {
-                    part->build(*recipes[c]);
+                    part->build(recipes[c]);
                     prepare(*part, layout_);
                 } catch (...) {
                     tasks(graph_.host(c))[part->task_index]->fail(*part);
@@ -71,17 +73,23 @@ public:
         return true;
     }
 
+    void alert_all() const {
+        for (const component_parts& component : components_) {
+            for (task_core* const task : component.tasks) task->alert();
+        }
+    }
+
     /// Destroys the tuples still in flight. Every task must have finished.
-    void disconnect() { edges_.clear(); }
+    void disconnect() { channels_.clear(); }
 
     [[nodiscard]] graph_shape graph() const { return graph_; }
     [[nodiscard]] const plan& layout() const { return layout_; }
 
-    [[nodiscard]] std::span<const std::unique_ptr<task_core>> tasks(std::size_t component) const {
+    [[nodiscard]] const list<task_core*>& tasks(std::size_t component) const {
         return components_[component].tasks;
     }
 
-    [[nodiscard]] std::span<stage* const> stages(std::size_t component) const { return components_[component].stages; }
+    [[nodiscard]] const list<stage*>& stages(std::size_t component) const { return components_[component].stages; }
 
     // The rest is for the stages.
 
@@ -99,34 +107,39 @@ public:
     /// One sender's channels, by receiver.
     [[nodiscard]] std::span<channel> channels(std::size_t edge, std::size_t sender) const {
         const std::size_t receivers = task_count(graph_.edges[edge].target);
-        return {edges_[edge].channels.get() + sender * receivers, receivers};
+        return {edges_[edge].channels + sender * receivers, receivers};
     }
 
     /// The component's one object of type `T`, built from `arguments` on first use.
     template <class T, class... Arguments>
     T& shared(std::size_t component, Arguments&&... arguments) {
-        static char tag = 0;
         const std::scoped_lock lock{shared_mutex_};
-        auto& objects = components_[component].shared;
-        for (const auto& [type, object] : objects) {
-            if (type == &tag) return *static_cast<T*>(object.get());
-        }
-        objects.emplace_back(&tag, std::make_shared<T>(std::forward<Arguments>(arguments)...));
-        return *static_cast<T*>(objects.back().second.get());
+        owner*& objects = components_[component].shared;
+        if (objects == nullptr) objects = &shared_.make<owner>();
+        T* const found = objects->find<T>();
+        return found != nullptr ? *found : objects->make<T>(std::forward<Arguments>(arguments)...);
     }
 
 private:
     static constexpr std::size_t max_channels = std::size_t{1} << 22U;
 
     struct component_parts {
-        std::vector<std::pair<const void*, std::shared_ptr<void>>> shared;
-        std::vector<std::unique_ptr<task_core>> tasks; ///< None if it is chained.
-        std::vector<stage*> stages;
+        owner* shared = nullptr;
+        list<task_core*> tasks; ///< None if it is chained.
+        list<stage*> stages;
     };
 
     struct edge_parts {
         channel_kind kind;
-        std::unique_ptr<channel[]> channels;
+        channel* channels = nullptr;
+    };
+
+    struct channel_array {
+        channel* first;
+        explicit channel_array(std::size_t count) : first(new channel[count]) {}
+        channel_array(const channel_array&) = delete;
+        channel_array& operator=(const channel_array&) = delete;
+        ~channel_array() { delete[] first; }
     };
 
     [[nodiscard]] std::size_t task_count(std::size_t component) const { return layout_.components()[component].tasks; }
@@ -147,8 +160,8 @@ private:
     }
 
     void connect(std::size_t edge) {
-        const auto senders = tasks(graph_.host(graph_.edges[edge].source));
-        const auto receivers = tasks(graph_.edges[edge].target);
+        const auto& senders = tasks(graph_.host(graph_.edges[edge].source));
+        const auto& receivers = tasks(graph_.edges[edge].target);
         edge_parts& parts = edges_[edge];
         for (std::size_t i = 0; i < senders.size() * receivers.size(); ++i) {
             parts.channels[i].connect(parts.kind, *senders[i / receivers.size()], *receivers[i % receivers.size()]);
@@ -162,11 +175,11 @@ private:
         for (std::size_t e = 0; e < graph_.edges.size(); ++e) {
             if (graph_.edges[e].source != sender.component_index || graph_.edges[e].how != delivery::routed) continue;
             const component_plan& target = layout.components()[graph_.edges[e].target];
-            std::vector<std::size_t> local;
+            list<std::size_t> local;
             for (std::size_t i = 0; i < target.tasks; ++i) {
                 if (layout.task(target, i).worker == worker) local.push_back(i);
             }
-            sender.prepare(e, {sender.task_index, source.tasks, target.tasks, local});
+            sender.prepare(e, {sender.task_index, source.tasks, target.tasks, {local.begin(), local.size()}});
         }
     }
 
@@ -174,8 +187,11 @@ private:
     config layers_;
     plan layout_;
     std::mutex shared_mutex_;
-    std::vector<component_parts> components_;
-    std::vector<edge_parts> edges_;
+    list<component_parts> components_;
+    list<edge_parts> edges_;
+    owner shared_;
+    owner tasks_;
+    owner channels_;
 };
 
 } // namespace sleet::detail

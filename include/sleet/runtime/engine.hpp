@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sleet/support/list.hpp>
 #include <sleet/coroutine/frame.hpp>
 #include <sleet/plan/plan.hpp>
 #include <sleet/runtime/assembly.hpp>
@@ -8,15 +9,14 @@
 #include <sleet/support/log.hpp>
 #include <sleet/system/thread.hpp>
 
+#include <atomic>
 #include <condition_variable>
 #include <cstddef>
-#include <memory>
 #include <mutex>
 #include <span>
 #include <stdexcept>
 #include <string>
 #include <thread>
-#include <vector>
 
 namespace sleet::detail {
 
@@ -29,31 +29,34 @@ public:
     engine& operator=(const engine&) = delete;
 
     [[gnu::cold, gnu::noinline]] ~engine() {
-        control_.stop();
+        stop();
         await_end();
-        if (const auto& error = control_.error(); error && !error_was_thrown_) {
-            log(log_level::error, join({"a job failed and nobody waited for it: ", error->what()}));
+        try {
+            control_.rethrow();
+        } catch (const task_error& error) {
+            if (!waited_) log(log_level::error, join({"a job failed and nobody waited for it: ", error.what()}));
         }
     }
 
-    [[gnu::cold]] void start(std::span<const std::unique_ptr<recipe>> recipes) {
+    [[gnu::cold]] void start(std::span<const recipe> recipes) {
         if (!parts_.build(recipes)) return;
         const plan& layout = parts_.layout();
-        for (std::size_t i = 0; i < layout.executor_count(); ++i) threads_.push_back(std::make_unique<thread>());
+        for (std::size_t i = 0; i < layout.executor_count(); ++i) threads_.push_back(&keeper_.make<thread>());
         for (std::size_t c = 0; c < layout.components().size(); ++c) {
             const component_plan& part = layout.components()[c];
             for (std::size_t i = 0; const auto& task : parts_.tasks(c)) {
                 threads_[layout.task(part, i++).executor]->work.adopt(*task);
-                task->begin();
+                task->wake();
             }
         }
+        control_.on_end([](void* self) { static_cast<engine*>(self)->parts_.alert_all(); }, this);
         const std::scoped_lock lock{mutex_};
         try {
             for (const component_plan& part : layout.components()) {
                 for (std::size_t i = 0; i < part.executors; ++i) launch(*threads_[part.first_executor + i], part.name, i);
             }
         } catch (...) {
-            control_.abort();
+            abort();
             throw;
         }
     }
@@ -61,22 +64,23 @@ public:
     void wait() {
         if (current() == this) throw std::logic_error("a task cannot wait for its own job");
         await_end();
-        const std::scoped_lock lock{mutex_};
-        error_was_thrown_ = true;
-        if (const auto& error = control_.error()) throw task_error(*error);
+        waited_ = true;
+        control_.rethrow();
     }
 
-    [[nodiscard]] const control& controls() const { return control_; }
+    void stop() { control_.stop(); }
+    void abort() { control_.abort(); }
+
     [[nodiscard]] const plan& layout() const { return parts_.layout(); }
 
     [[nodiscard]] std::span<stage* const> instances(std::size_t component) {
         const std::scoped_lock lock{mutex_};
         if (running_ > 0) throw std::logic_error("the job is still running: wait() before reading its instances");
-        const auto stages = parts_.stages(component);
+        const auto& stages = parts_.stages(component);
         if (!stages.empty() && stages.back()->object() == nullptr) {
             raise<std::logic_error>({"the job failed before it had built `", stages.back()->component, "`"});
         }
-        return stages;
+        return {stages.begin(), stages.size()};
     }
 
 private:
@@ -120,12 +124,13 @@ private:
     }
 
     control control_;
-    std::vector<std::unique_ptr<thread>> threads_; ///< They outlive the tasks, whose wakers ring them.
+    owner keeper_; ///< Of the executors. They outlive the tasks, whose wakers ring them.
+    list<thread*> threads_;
     assembly parts_;
     std::mutex mutex_;
     std::condition_variable ended_;
     std::size_t running_ = 0;
-    bool error_was_thrown_ = false;
+    std::atomic<bool> waited_ = false;
 };
 
 } // namespace sleet::detail

@@ -1,12 +1,12 @@
 #pragma once
 
+#include <sleet/support/list.hpp>
 #include <sleet/channel/runnable.hpp>
 #include <sleet/runtime/task_core.hpp>
 #include <sleet/support/clock.hpp>
 
 #include <algorithm>
 #include <cstddef>
-#include <vector>
 
 namespace sleet::detail {
 
@@ -40,7 +40,7 @@ public:
     void rest() {
         shared_.pay();
         const bool streaming = shift_.received > 1 && shift_.now - rested_ < wake_cost * shift_.received;
-        const instant due = sleepers_.empty() ? never : sleepers_.front().due;
+        const instant due = sleepers_.empty() ? never : sleepers_[0].due;
         const instant nap_end = std::min(due, woke_ + nap_period);
         const bool auditing = !aging_.empty() || !shift_.to_audit.empty();
         rested_ = shift_.now;
@@ -78,7 +78,7 @@ private:
     }
 
     void wake_sleepers() {
-        while (!sleepers_.empty() && sleepers_.front().due <= shift_.now) {
+        while (!sleepers_.empty() && sleepers_[0].due <= shift_.now) {
             std::pop_heap(sleepers_.begin(), sleepers_.end());
             sleepers_.back().task->wake();
             sleepers_.pop_back();
@@ -98,8 +98,8 @@ private:
     shift shift_;
     std::size_t residents_ = 0;
     queue<runnable> unfinished_;
-    std::vector<sleeper> sleepers_; ///< A heap, the earliest on top.
-    std::vector<channel*> aging_;
+    list<sleeper> sleepers_; ///< A heap, the earliest on top.
+    list<channel*> aging_;
     instant aging_since_;
     instant rested_;
     instant woke_;

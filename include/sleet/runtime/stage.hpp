@@ -1,30 +1,23 @@
 #pragma once
 
+#include <sleet/support/list.hpp>
+#include <sleet/support/owner.hpp>
 #include <sleet/channel/channel.hpp>
 #include <sleet/coroutine/task.hpp>
 #include <sleet/grouping/grouping.hpp>
 
 #include <cstddef>
-#include <memory>
 #include <optional>
 #include <span>
 #include <string_view>
-#include <vector>
 
 namespace sleet::detail {
 
 /// The arguments of a `with`, and how to build a component from them.
-class recipe {
-public:
-    recipe() = default;
-    recipe(const recipe&) = default;
-    recipe& operator=(const recipe&) = delete;
-    virtual ~recipe() = default;
-
-    [[nodiscard]] virtual std::unique_ptr<recipe> copy() const = 0;
-
-    /// Uses the arguments up.
-    virtual void build(void* where) = 0;
+struct recipe {
+    const void* arguments = nullptr;
+    /// Copies the arguments into `keeper`, since the component may hold views of them, and builds it from the copy.
+    void (*build)(const void* arguments, void* where, owner& keeper) = nullptr;
 };
 
 /// One instance of a component, as the runtime sees it. A task is a stage and the stages that are chained to it.
@@ -33,16 +26,14 @@ public:
     std::string_view component;
     std::size_t component_index = 0;
     std::size_t task_index = 0;
-    std::vector<std::span<channel>> outputs; ///< For each subscriber that is not chained.
+    list<std::span<channel>> outputs; ///< For each subscriber that is not chained.
 
     stage() = default;
     stage(const stage&) = delete;
     stage& operator=(const stage&) = delete;
-    virtual ~stage() = default;
 
     void build(const recipe& from) {
-        arguments_ = from.copy();
-        arguments_->build(storage());
+        from.build(from.arguments, storage(), arguments_);
         object_ = storage();
     }
 
@@ -60,11 +51,14 @@ public:
     virtual void flush() = 0;
     virtual void close() = 0;
 
+protected:
+    ~stage() = default;
+
 private:
     virtual void* storage() = 0;
 
     void* object_ = nullptr;
-    std::unique_ptr<recipe> arguments_; ///< Kept, because the component may hold views of them.
+    owner arguments_;
 };
 
 } // namespace sleet::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sleet/support/list.hpp>
 #include <sleet/channel/inbox.hpp>
 #include <sleet/channel/outbox.hpp>
 #include <sleet/coroutine/task.hpp>
@@ -14,8 +15,6 @@
 #include <memory>
 #include <optional>
 #include <stdexcept>
-#include <stop_token>
-#include <vector>
 
 namespace sleet::detail {
 
@@ -24,7 +23,7 @@ struct shift {
     instant now;                    ///< The last reading of the clock.
     bool alone = false;             ///< Whether the task has no siblings on this executor.
     std::size_t received = 0;       ///< Tuples since the executor last rested.
-    std::vector<channel*> to_audit; ///< Channels whose tripwires were set lately.
+    list<channel*> to_audit; ///< Channels whose tripwires were set lately.
 };
 
 /// Storm's task: one coroutine, which takes its stages from `open` to `close`, and all that it can wait for.
@@ -38,18 +37,18 @@ public:
     inbox input;
     bool may_go_on = true;      ///< What `ready` answers.
     bool failed = false;        ///< A stage has thrown, so no chained one is called again.
-    std::vector<stage*> stages; ///< Upstream first.
+    list<stage*> stages; ///< Upstream first.
 
-    task_core(control& job, bool is_spout) : job_(&job), is_spout_(is_spout), life_(live()) { stack_.start(*life_); }
+    [[gnu::cold, gnu::noinline]] task_core(control& job, bool is_spout) : job_(&job), is_spout_(is_spout), life_(live()) { stack_.start(*life_); }
     task_core(const task_core&) = delete;
     task_core& operator=(const task_core&) = delete;
-    virtual ~task_core() = default;
+    [[gnu::cold, gnu::noinline]] ~task_core() = default;
 
-    /// From here on, the end of the job reaches this task. It must have a home.
-    void begin() {
-        on_end_.emplace(is_spout_ ? job_->stop_token() : job_->abort_token(), alert{this});
-        if (is_spout_) on_abort_.emplace(job_->abort_token(), alert{this});
+    /// Makes the task look up from whatever it is doing or waiting for. Any thread may call it.
+    void alert() {
+        calls.interrupt();
         wake();
+        hurry();
     }
 
     /// Runs the coroutine for about one time slice, or until it waits for something that is not there.
@@ -100,6 +99,13 @@ public:
     /// The bolt's coroutine is being told that its input has ended.
     void note_end_of_input() { saw_end_ = true; }
 
+    /// An object that lives until the task finishes. A task may ask for only one type.
+    template <class T>
+    [[gnu::always_inline]] T& scratch() {
+        if (scratch_ == nullptr) [[unlikely]] scratch_ = &scratch_keeper_.make<T>();
+        return *static_cast<T*>(scratch_);
+    }
+
     const std::shared_ptr<wake_slot>& slot() {
         if (!slot_) slot_ = std::make_shared<wake_slot>(*this);
         return slot_;
@@ -109,7 +115,6 @@ public:
     [[gnu::cold, gnu::noinline]] void fail(const stage& culprit) {
         failed = true;
         job_->fail({culprit.component, culprit.task_index});
-        calls.interrupt(); // Another thread may be the one that is raising the alerts.
     }
 
 private:
@@ -118,15 +123,6 @@ private:
     static constexpr std::size_t short_quantum = 128;
     static constexpr std::size_t long_quantum = 4096;
 
-    struct alert {
-        task_core* task;
-        void operator()() const {
-            task->calls.interrupt();
-            task->wake();
-            task->hurry();
-        }
-    };
-
     struct more_input : std::suspend_always, context_awaitable {
         task_core* task;
         void await_suspend(std::coroutine_handle<> /*self*/) const { task->suspend(reason::input); }
@@ -134,7 +130,7 @@ private:
 
     task<> live() {
         for (std::size_t i = stages.size(); i > 0; --i) call(*stages[i - 1], &stage::open);
-        stage& first = *stages.front();
+        stage& first = *stages[0];
         try {
             std::optional<task<>> body = job_->aborting() ? std::nullopt : first.run();
             if (body) {
@@ -157,7 +153,7 @@ private:
     }
 
     /// Calls a hook, unless the job is aborting.
-    void call(stage& part, void (stage::*hook)()) {
+    [[gnu::noinline]] void call(stage& part, void (stage::*hook)()) {
         try {
             if (!job_->aborting()) (part.*hook)();
         } catch (...) {
@@ -175,6 +171,7 @@ private:
     outcome run_quantum(shift& shift) {
         do {
             may_go_on = !(is_spout_ ? job_->stopping() : job_->aborting());
+            if (!may_go_on) calls.interrupt(); // So that every `ready` asks.
             const bool resumable = can_resume(shift);
             if (job_->aborting()) return abandon();
             if (!resumable) return outcome::waiting;
@@ -194,7 +191,7 @@ private:
         if (!output_.clear()) return false;
         if (awaits_ == reason::wake) return slot()->consume();
         if (awaits_ != reason::input || input.advance(shift.to_audit)) return true;
-        if (input.ended() && !std::exchange(flushed_, true)) call(*stages.front(), &stage::flush);
+        if (input.ended() && !std::exchange(flushed_, true)) call(*stages[0], &stage::flush);
         return input.ended();
     }
 
@@ -209,6 +206,7 @@ private:
 
     outcome finish() {
         life_.reset();
+        scratch_keeper_.clear();
         input.settle();
         if (slot_) slot_->detach();
         return outcome::finished;
@@ -221,12 +219,12 @@ private:
     reason awaits_ = reason::start;
     instant deadline_;
     instant alarm_ = never;
+    void* scratch_ = nullptr;
+    owner scratch_keeper_;
     outbox output_;
     call_stack stack_;
     std::optional<task<>> life_;
     std::shared_ptr<wake_slot> slot_;
-    std::optional<std::stop_callback<alert>> on_end_;
-    std::optional<std::stop_callback<alert>> on_abort_;
 };
 
 } // namespace sleet::detail

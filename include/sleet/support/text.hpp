@@ -2,13 +2,14 @@
 // std::string.
 #pragma once
 
+#include <sleet/support/list.hpp>
+
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
 #include <string_view>
-#include <vector>
 
 namespace sleet::detail {
 
@@ -19,10 +20,10 @@ public:
         return *this;
     }
 
-    [[nodiscard]] constexpr std::string_view view() const { return {letters_.data(), letters_.size()}; }
+    [[nodiscard]] constexpr std::string_view view() const { return {letters_.begin(), letters_.size()}; }
 
 private:
-    std::vector<char> letters_;
+    list<char> letters_;
 };
 
 /// The digits of `number` / 10^`places`.

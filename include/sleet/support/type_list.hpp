@@ -22,7 +22,9 @@ std::conditional_t<(std::is_same_v<Left, Right> || ...), type_list<Left...>, typ
 operator|(type_list<Left...>, type_list<Right>);
 
 template <class... Types>
-using distinct = decltype((type_list<>{} | ... | type_list<Types>{}));
+struct distinct {
+    using type = decltype((type_list<>{} | ... | type_list<Types>{}));
+};
 
 template <std::size_t Index, class T>
 struct indexed {};

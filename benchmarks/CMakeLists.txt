@@ -1,0 +1,11 @@
+add_executable(benchmarks main.cpp references.cpp topologies.cpp)
+target_link_libraries(benchmarks PRIVATE sleet_checked)
+
+find_package(TBB QUIET)
+if(TBB_FOUND)
+    target_sources(benchmarks PRIVATE peers/tbb.cpp)
+    target_link_libraries(benchmarks PRIVATE TBB::tbb)
+    target_compile_definitions(benchmarks PRIVATE SLEET_BENCH_TBB)
+else()
+    message(STATUS "oneTBB was not found, so the benchmarks leave it out")
+endif()

@@ -1,0 +1,4 @@
+foreach(example word_count tour)
+    add_executable(${example} ${example}.cpp)
+    target_link_libraries(${example} PRIVATE sleet_checked)
+endforeach()
