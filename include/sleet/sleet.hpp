@@ -6,3 +6,4 @@
 #include <sleet/grouping/unkeyed.hpp>
 #include <sleet/io/lines.hpp>
 #include <sleet/job.hpp>
+#include <sleet/plan/table.hpp>

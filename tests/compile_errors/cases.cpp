@@ -139,7 +139,7 @@ void wrong() { run<Right>(with<"giver">(Unique{})); }
 #elif defined(INSTANCES_OF_STRANGER) // other|unknown component
 using Wrong = Right;
 void wrong(job<Right>& ended) { (void)ended.instances<"other">(); }
-#elif defined(INSTANCES_OF_TEMPORARY) // instances|deleted
+#elif defined(INSTANCES_OF_TEMPORARY) // giver|temporary job
 using Wrong = Right;
 void wrong() { run<Right>().instances<"giver">(); }
 #elif defined(TEMPORARY_TASK) // only a named task

@@ -26,7 +26,7 @@
 #include <vector>
 
 #ifndef __clang__
-#pragma GCC diagnostic ignored "-Wsubobject-linkage" // See io/lines.hpp.
+#pragma GCC diagnostic ignored "-Wsubobject-linkage" // See coroutine/frame.hpp.
 #endif
 
 using namespace std::chrono_literals; // NOLINT(*-global-names-in-headers)

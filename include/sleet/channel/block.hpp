@@ -22,12 +22,18 @@ T* slot_at(std::byte* address) {
     return reinterpret_cast<T*>(address);
 }
 
-template <class T>
+/// `Tuple` is the user's part of the slot.
+template <class T, class Tuple = T>
 inline constexpr slot_type slot_type_of{
-    sizeof(T), alignof(T), std::is_trivially_destructible_v<T>, [](std::byte* first, std::byte* last) { std::destroy(slot_at<T>(first), slot_at<T>(last)); }};
+    sizeof(T), alignof(T), std::is_trivially_destructible_v<Tuple>, [](std::byte* first, std::byte* last) { std::destroy(slot_at<T>(first), slot_at<T>(last)); }};
 
 /// A control record. It travels in line with the tuples, at the front of a block.
-enum class mark : unsigned char { none, end_of_stream };
+enum class mark : unsigned char {
+    none,
+    unblock,      ///< A tracked spout cannot go on until something is acked.
+    flush,        ///< No fresh tuple follows, though replays may.
+    end_of_stream ///< Nothing follows. It implies `flush`.
+};
 
 /// A run of slots, which follow this header in one allocation.
 struct block {

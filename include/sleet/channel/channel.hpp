@@ -18,6 +18,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 #include <utility>
 
 namespace sleet::detail {
@@ -27,6 +28,16 @@ struct channel_kind {
     slot_type slot{};
     window_limits limits;
     std::size_t edge = 0;
+    /// How full a channel may get during one call into its sender.
+    enum class overshoot : unsigned char {
+        timed,    ///< A little, or up to the hard cap if that takes little time.
+        little,   ///< Tracked tuples must not time out in a queue.
+        unbounded ///< There is no back pressure at all.
+    } allows = overshoot::timed;
+    bool traced = false;
+    std::string_view source;
+    std::string_view stream;
+    std::string_view target;
 };
 
 class channel;
@@ -34,6 +45,7 @@ class channel;
 /// The side of a task that its channels touch.
 struct alignas(system::cache_line) endpoint : runnable {
     mailbox<channel> arrived;
+    std::size_t index = 0; ///< Among its component's tasks.
 };
 
 /// Tuples that the receiver may use and must destroy.
@@ -73,6 +85,7 @@ public:
 
     [[nodiscard]] const channel_kind& kind() const { return *kind_; }
     [[nodiscard]] endpoint& sender() const { return *sender_; }
+    [[nodiscard]] endpoint& receiver() const { return *receiver_; }
 
     // The sender's side.
 
@@ -100,7 +113,7 @@ public:
     }
 
     /// Sends a control record after the tuples so far. It never waits.
-    void send(mark record) {
+    [[gnu::noinline]] void send(mark record) {
         append(obtain(0), record);
         trip();
     }
@@ -143,11 +156,11 @@ public:
         }
     }
 
-    /// Reports that the tuples before `next` are destroyed.
+    /// Reports that the tuples before `next` are destroyed, and returns how many bytes that adds.
     ///
     /// This stores the count and then reads the sender's request; `has_drained` does the reverse. All four are
     /// sequentially consistent, so at least one side sees the other.
-    void take(std::byte* next) {
+    std::size_t take(std::byte* next) {
         const auto bytes = static_cast<std::size_t>(next - std::exchange(read_, next));
         const std::uint64_t total = taken_bytes_.load(std::memory_order_relaxed) + bytes;
         taken_bytes_.store(total);
@@ -156,6 +169,7 @@ public:
             sender_->wake();
             sender_->hurry();
         }
+        return bytes;
     }
 
     /// Whether the sender has gone on to another block. A hint only, so relaxed.
@@ -175,18 +189,18 @@ public:
         if (wire != nullptr && wire != cursor_.load(std::memory_order_relaxed)) announce();
     }
 
-private:
-    static constexpr std::size_t min_block_bytes = 128;
-    static constexpr std::size_t max_block_bytes = std::size_t{32} << 10U;
-    static constexpr std::uint64_t no_request = static_cast<std::uint64_t>(-1);
-
     /// Whoever clears the tripwire posts the channel, so it is posted once. Acquire-release: the poster may write
     /// `link`, and a receiver that sets the wire after this sees everything sent before it, with no audit.
-    bool announce() {
+    [[gnu::noinline]] bool announce() {
         if (tripwire_.exchange(nullptr, std::memory_order_acq_rel) == nullptr) return false;
         receiver_->arrived.post(*this);
         return receiver_->wake(doorbell::work);
     }
+
+private:
+    static constexpr std::size_t min_block_bytes = 128;
+    static constexpr std::size_t max_block_bytes = std::size_t{32} << 10U;
+    static constexpr std::uint64_t no_request = static_cast<std::uint64_t>(-1);
 
     [[gnu::noinline]] void trip() {
         if (announce()) sender_->home().owe(receiver_->home());
@@ -239,6 +253,7 @@ private:
 
 public:
     channel* link = nullptr; ///< For the receiver's lists.
+    bool flushed = false;    ///< For the receiver.
 };
 
 } // namespace sleet::detail

@@ -5,6 +5,8 @@
 #include <sleet/channel/mailbox.hpp>
 
 #include <cstddef>
+#include <cstdint>
+#include <utility>
 
 namespace sleet::detail {
 
@@ -14,7 +16,19 @@ public:
     /// What is left of the current batch. The task advances `first` past each tuple that it has destroyed.
     batch unread;
 
-    void expect(std::size_t channels) { open_ += channels; }
+    void expect(std::size_t channels) {
+        open_ += channels;
+        unflushed_ += channels;
+    }
+
+    /// Whether every sender has sent its last fresh tuple, and all of those were read.
+    [[nodiscard]] bool flushed() const { return unflushed_ == 0; }
+
+    /// Whether an `unblock` record has come since this was last asked.
+    bool take_unblock() { return std::exchange(unblock_, false); }
+
+    /// Grows with each tuple that is settled.
+    [[nodiscard]] std::uint64_t progress() const { return progress_; }
 
     /// Whether every sender has ended, and all that they sent was read.
     [[nodiscard]] bool ended() const { return open_ == 0; }
@@ -22,32 +36,34 @@ public:
     /// The subscription that the current batch came by.
     [[nodiscard]] std::size_t edge() const { return edge_; }
 
+    /// The channel of the current batch.
+    [[nodiscard]] const channel& current() const { return *current_; }
+
     /// Admits the channels that have announced tuples. Doing so only once a turn lets tuples gather behind a busy
     /// sender, instead of being snatched from it one by one.
     void collect(endpoint& self) { self.arrived.collect(active_); }
 
     /// Tells the sender how far the task has read.
-    void settle() {
-        if (current_ != nullptr) current_->take(unread.first);
+    [[gnu::noinline]] void settle() {
+        if (current_ != nullptr) progress_ += current_->take(unread.first);
     }
 
     /// Makes `unread` non-empty if it can. Each channel that it lets go of is added to `to_audit`.
-    bool advance(list<channel*>& to_audit) {
+    [[gnu::noinline]] bool advance(list<channel*>& to_audit) {
         while (unread.first == unread.last) {
-            if (current_ != nullptr) {
-                channel& done = *std::exchange(current_, nullptr);
-                if (done.has_more_blocks()) {
-                    active_.push(done);
-                } else {
-                    done.set_tripwire();
-                    to_audit.push_back(&done);
-                }
+            if (current_ != nullptr && current_->has_more_blocks()) {
+                active_.push(*current_);
+            } else if (current_ != nullptr) {
+                to_audit.push_back(current_);
+                current_->set_tripwire();
             }
             current_ = active_.pop();
             if (current_ == nullptr) return false;
             mark record = mark::none;
             unread = current_->peek(record);
             if (unread.first != unread.last) edge_ = current_->kind().edge;
+            if (record == mark::unblock) unblock_ = true;
+            if (record >= mark::flush && !std::exchange(current_->flushed, true)) --unflushed_;
             if (record == mark::end_of_stream) {
                 current_ = nullptr;
                 --open_;
@@ -60,6 +76,9 @@ private:
     channel* current_ = nullptr;
     std::size_t edge_ = 0;
     std::size_t open_ = 0;
+    std::size_t unflushed_ = 0;
+    std::uint64_t progress_ = 0;
+    bool unblock_ = false;
     queue<channel> active_;
 };
 

@@ -35,9 +35,12 @@ public:
         while (!newest_.compare_exchange_weak(node.link, &node, std::memory_order_release, std::memory_order_relaxed)) {}
     }
 
+    /// A hint only, so relaxed.
+    [[nodiscard]] bool empty() const { return newest_.load(std::memory_order_relaxed) == nullptr; }
+
     /// Appends what was posted, oldest first. The relaxed test may miss a post, unless the poster has signalled since.
     void collect(queue<Node>& into) {
-        if (newest_.load(std::memory_order_relaxed) == nullptr) return;
+        if (empty()) return;
         Node* oldest = nullptr;
         for (Node* node = newest_.exchange(nullptr, std::memory_order_acquire); node != nullptr;) {
             node = std::exchange(node->link, std::exchange(oldest, node));

@@ -57,12 +57,12 @@ public:
     /// Ends the executor's nap, or its wait inside a call of this task.
     void hurry() const { home().bell.ring(doorbell::urgent); }
 
-    /// Relaxed: see above for `wake`, and the others can do with an old value.
-    [[nodiscard]] run_queue& home() const { return *home_.load(std::memory_order_relaxed); }
+    /// Acquire, and release to set: an executor that finds the task at home sees it as the one before left it.
+    [[nodiscard]] run_queue& home() const { return *home_.load(std::memory_order_acquire); }
 
     // The rest is for the executor that holds the task.
 
-    void set_home(run_queue& queue) { home_.store(&queue, std::memory_order_relaxed); }
+    void set_home(run_queue& queue) { home_.store(&queue, std::memory_order_release); }
 
     void begin_turn() { state_.exchange(state::running, std::memory_order_acq_rel); }
 

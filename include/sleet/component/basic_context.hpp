@@ -42,7 +42,6 @@ struct wake_awaiter : ready_awaiter {
 class basic_context {
 public:
     basic_context(const detail::site& at, std::size_t component) : at_(at), component_(component) {}
-    basic_context(const basic_context&) = delete;
     basic_context& operator=(const basic_context&) = delete;
 
     [[nodiscard]] std::string_view component() const { return part().name; }
@@ -54,6 +53,15 @@ public:
     [[nodiscard]] std::size_t task_count(std::string_view component) const {
         return at_.parts->layout().component(component).tasks;
     }
+
+    /// The configuration in force for this component: Storm's keys, and your own.
+    [[nodiscard]] sleet::settings settings() const { return at_.parts->settings_of(component_); }
+
+    /// The job's clock, which is virtual in a simulation.
+    [[nodiscard]] std::chrono::steady_clock::time_point now() const { return at_.task->job().now(); }
+
+    /// Whether `flush` has been called. A tuple that comes after it is a replay, and must not wait for another.
+    [[nodiscard]] bool flushed() const { return at_.parts->stages(component_)[at_.task_index]->flushed; }
 
     /// Lets sibling tasks run for at least `span`, then acts as `ready`. Whatever makes that false ends it early.
     template <class Rep, class Period>
@@ -81,6 +89,7 @@ public:
     }
 
 protected:
+    basic_context(const basic_context&) = default;
     ~basic_context() = default;
 
 private:

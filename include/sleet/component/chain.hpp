@@ -4,9 +4,11 @@
 #include <sleet/graph/shape.hpp>
 #include <sleet/runtime/assembly.hpp>
 #include <sleet/runtime/task_core.hpp>
+#include <sleet/tracking/acker.hpp>
 
 #include <array>
 #include <cstddef>
+#include <type_traits>
 #include <utility>
 
 namespace sleet::detail {
@@ -15,16 +17,16 @@ namespace sleet::detail {
 template <class Graph, std::size_t... Members>
 class chain final : public task_core, public node<Graph, Members>... {
 public:
-    chain(control& job, assembly& parts, std::size_t task_index)
-        : task_core(job, (Graph::components[Members].is_spout || ...)), node<Graph, Members>({&parts, this, task_index})... {}
+    chain(assembly& parts, std::size_t rank)
+        : task_core(parts.job(), (Graph::components[Members].is_spout || ...)), node<Graph, Members>({&parts, this, rank})... {}
 
     template <std::size_t Index>
     node<Graph, Index>& member() {
         return *this;
     }
 
-    [[gnu::cold]] static task_core& make(owner& keeper, control& job, assembly& parts, std::size_t task_index) {
-        return keeper.make<chain>(job, parts, task_index);
+    [[gnu::cold]] static task_core& make(owner& keeper, assembly& parts, std::size_t rank) {
+        return keeper.make<chain>(parts, rank);
     }
 };
 
@@ -64,9 +66,11 @@ struct blueprint_of;
 
 template <class Graph, std::size_t... Components, std::size_t... Edges>
 struct blueprint_of<Graph, std::index_sequence<Components...>, std::index_sequence<Edges...>> {
-    static constexpr std::array<slot_type, sizeof...(Edges)> slots{slot_type_of<typename Graph::template tuple<Edges>>...};
-    static constexpr std::array<task_maker, sizeof...(Components)> makers{maker_of<Graph, Components>()...};
-    static constexpr blueprint value{Graph::shape, slots, makers};
+    using acker_type = std::conditional_t<Graph::shape.has_tracked_spout(), acker, idle_acker>;
+
+    static constexpr std::array<slot_type, sizeof...(Edges)> slots{slot_type_of<slot_of_edge<Graph, Edges>, typename Graph::template tuple<Edges>>...};
+    static constexpr std::array<task_maker, sizeof...(Components) + 1> makers{maker_of<Graph, Components>()..., acker_type::make};
+    static constexpr blueprint value{Graph::shape, slots, makers, acker_type::add_edges};
 };
 
 } // namespace sleet::detail

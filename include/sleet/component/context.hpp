@@ -3,10 +3,16 @@
 #include <sleet/component/basic_context.hpp>
 #include <sleet/component/fan_out.hpp>
 #include <sleet/component/inputs.hpp>
+#include <sleet/component/pending_ids.hpp>
 #include <sleet/graph/declarations.hpp>
 #include <sleet/support/refuse.hpp>
+#include <sleet/tracking/held.hpp>
+#include <sleet/tracking/tracker.hpp>
 
+#include <chrono>
 #include <cstddef>
+#include <span>
+#include <type_traits>
 #include <utility>
 
 namespace sleet {
@@ -15,8 +21,6 @@ namespace detail {
 template <class Graph, std::size_t Component>
 class node;
 
-template <class Graph, std::size_t Host>
-struct chain_of;
 
 } // namespace detail
 
@@ -30,8 +34,16 @@ class context : public basic_context {
 
     static constexpr name who = Graph::template declaration<Component>::id;
 
+    static constexpr bool is_tracked = Graph::template is_tracked<Component>;
+    static constexpr bool is_tracked_spout = Graph::components[Component].has_message_id;
+
+    using message_id = typename detail::id_of<typename Graph::template component<Component>>::type;
+
 public:
-    explicit context(const detail::site& at) : basic_context(at, Component), outlets_(at) {}
+    explicit context(const detail::site& at)
+        : basic_context(at, Component), outlets_(at), tracker_(at, Component), roots_(at, Component) {}
+    context(const context&) = delete;
+    context& operator=(const context&) = delete;
 
     /// Waits out back pressure and gives sibling tasks a turn. It yields false in a spout once the job is stopping,
     /// and in a bolt only on abort.
@@ -69,7 +81,7 @@ public:
         if constexpr (Graph::components[Component].is_spout) {
             SLEET_REFUSE("[spout] is a spout and has no input to await with next(); declare it as a bolt", who);
         } else {
-            return detail::next_awaiter<Graph, detail::edges_into<Graph, Component>>{{}, &core()};
+            return detail::next_awaiter<Graph, std::remove_reference_t<decltype(core())>, detail::edges_into<Graph, Component>>{{}, &core()};
         }
     }
 
@@ -79,8 +91,106 @@ public:
         return came_by<Source, Stream>(detail::edges_into<Graph, Component>{});
     }
 
+    // For tracked spouts.
+
+    /// Emits a tuple whose `id` comes back exactly once, to this task's `ack` or `fail`. Returns false, and does
+    /// neither, for a resend after `stop`.
+    template <class Value = tuple_of<default_stream>>
+    bool emit_tracked(message_id id, Value&& value) {
+        return emit_tracked(to<default_stream>, std::move(id), std::forward<Value>(value));
+    }
+
+    template <name Stream, class Value = tuple_of<Stream>>
+    bool emit_tracked(to_t<Stream> stream, message_id id, Value&& value) {
+        return track(std::move(id), [&] { emit(stream, std::forward<Value>(value)); });
+    }
+
+    /// As `emit_tracked`, for all that `emits()` emits: several tuples, or direct ones.
+    template <class Emits>
+    bool track(message_id id, Emits emits) {
+        if constexpr (require_tracked_spout<Emits>()) return roots_.track(tracker_, std::move(id), emits);
+        else return false;
+    }
+
+    /// Keeps `id` pending for `delay`, and then gives it to the spout's `retry`. A `stop` fails it instead. Returns
+    /// false, and does neither, if the job is already stopping.
+    template <class Rep, class Period>
+    bool retry_after(std::chrono::duration<Rep, Period> delay, message_id id) {
+        if constexpr (!require_tracked_spout<Rep>()) {
+            return false;
+        } else if constexpr (!detail::has<detail::retry_hook, typename Graph::template component<Component>, message_id, context&>()) {
+            SLEET_REFUSE("[spout] calls retry_after but has no retry; add `void retry(message_id, auto& ctx)`", who);
+            return false;
+        } else {
+            return roots_.retry_after(detail::bounded(delay), std::move(id));
+        }
+    }
+
+    /// How many of this task's ids have not come back yet.
+    [[nodiscard]] std::size_t pending() const
+        requires is_tracked_spout
+    {
+        return roots_.size();
+    }
+
+    /// In `fail`: why.
+    [[nodiscard]] sleet::failure failure() const
+        requires is_tracked_spout
+    {
+        return roots_.last_failure();
+    }
+
+    // For bolts. Where no tracked spout is upstream, these only emit.
+
+    /// Fails the current input, and with it each of its roots.
+    void fail() {
+        if constexpr (is_tracked) tracker_.tell(detail::signal::fail);
+    }
+
+    /// Gives the current input's roots a whole `message_timeout` again.
+    void reset_timeout() {
+        if constexpr (is_tracked) tracker_.tell(detail::signal::extend);
+    }
+
+    /// Keeps the current input's trees open until the handle is resolved.
+    held hold() {
+        if constexpr (is_tracked) return tracker_.hold();
+        else return {};
+    }
+
+    /// Emits a tuple that descends from `handles` instead of the current input: one `held`, or a range of them or of
+    /// pointers to them. Resolve them afterwards.
+    template <class Handles, class Value = tuple_of<default_stream>>
+    void emit_anchored(const Handles& handles, Value&& value) {
+        emit_anchored(to<default_stream>, handles, std::forward<Value>(value));
+    }
+
+    template <name Stream, class Handles, class Value = tuple_of<Stream>>
+    void emit_anchored(to_t<Stream> stream, const Handles& handles, Value&& value) {
+        anchor(handles, [&] { emit(stream, std::forward<Value>(value)); });
+    }
+
+    /// As `emit_anchored`, for all that `emits()` emits.
+    template <class Handles, class Emits>
+    void anchor([[maybe_unused]] const Handles& handles, Emits emits) {
+        if constexpr (!is_tracked) emits();
+        else if constexpr (std::is_same_v<Handles, held>) tracker_.anchored_to(std::span{&handles, 1}, emits);
+        else tracker_.anchored_to(handles, emits);
+    }
+
+protected:
+    ~context() = default;
+
 private:
     friend detail::node<Graph, Component>;
+
+    template <class>
+    static constexpr bool require_tracked_spout() {
+        if constexpr (!is_tracked_spout) {
+            SLEET_REFUSE("[component] is not a tracked spout; to track tuples, give a spout `using message_id = ...`", who);
+        }
+        return is_tracked_spout;
+    }
 
     /// A context is a base of its task, so finding that costs no load.
     [[nodiscard, gnu::always_inline]] auto& core() {
@@ -101,6 +211,8 @@ private:
     }
 
     outlets outlets_;
+    [[no_unique_address]] std::conditional_t<is_tracked, detail::tracker, detail::untracked> tracker_;
+    [[no_unique_address]] std::conditional_t<is_tracked_spout, detail::pending_ids<Graph, Component>, detail::untracked> roots_;
 };
 
 } // namespace sleet

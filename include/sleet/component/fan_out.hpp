@@ -38,6 +38,9 @@ using edges_from =
 template <class Value, class Tuple>
 concept emit_narrows = may_narrow<Value> && !requires(Value&& value, void (&take)(Tuple)) { take({std::forward<Value>(value)}); };
 
+template <class Outlet>
+concept direct_outlet = Outlet::is_direct;
+
 /// Stands for the task index of an emit that leaves the choice to the groupings.
 struct any_task {};
 
@@ -65,10 +68,12 @@ public:
     }
 
     template <name Stream, class Target, class Value>
-    [[gnu::always_inline]] void emit(auto& task, Target target, Value&& value) {
+    [[gnu::always_inline]] void emit(auto& task, [[maybe_unused]] Target target, [[maybe_unused]] Value&& value) {
         if constexpr (check_emit<Stream, !std::is_same_v<Target, any_task>, Value>()) {
             using subscribers = edges_from<Graph, Source, index_of<Stream>>;
-            if constexpr (std::is_same_v<Value, tuple<Stream>>) {
+            if constexpr (subscribers::size() == 0) {
+                if (task.template member<Source>().traced) trace(event::emit, declaration::id, task.index, Stream, {}, 0);
+            } else if constexpr (std::is_same_v<Value, tuple<Stream>>) {
                 send(subscribers{}, task, target, std::forward<Value>(value));
             } else if constexpr (std::is_same_v<std::remove_cvref_t<Value>, tuple<Stream>>) {
                 send(subscribers{}, task, target, std::as_const(value));
@@ -79,6 +84,11 @@ public:
     }
 
 private:
+    template <std::size_t... Subscribers>
+    static constexpr bool takes_direct(std::index_sequence<Subscribers...> /*subscribers*/) {
+        return (direct_outlet<outlet<Graph, Subscribers>> && ...);
+    }
+
     template <name Stream, bool IsDirect, class Value>
     static constexpr bool check_emit() {
         constexpr name who = declaration::id;
@@ -97,7 +107,7 @@ private:
         } else if constexpr (!std::is_same_v<std::remove_cvref_t<Value>, wanted> && emit_narrows<Value, wanted>) {
             SLEET_REFUSE("[component] emits [type] as [tuple], a narrowing conversion; cast it, or change the output",
                          who, type_name<std::remove_cvref_t<Value>>(), type_name<wanted>());
-        } else if constexpr (first != missing && IsDirect && Graph::edges[first].how != delivery::direct) {
+        } else if constexpr (IsDirect && !takes_direct(edges_from<Graph, Source, index_of<Stream>>{})) {
             SLEET_REFUSE("[component] calls emit_direct on [stream], whose subscribers are not direct; call emit, or "
                          "subscribe with sleet::direct",
                          who, Stream);
@@ -116,8 +126,6 @@ private:
         return false;
     }
 
-    static void send(std::index_sequence<> /*subscribers*/, const auto&... /*unused*/) {}
-
     /// Every subscriber but the last gets a copy.
     template <std::size_t First, std::size_t... Rest, class Target, class Value>
     [[gnu::always_inline]] void send(std::index_sequence<First, Rest...> /*subscribers*/, auto& task,
@@ -128,7 +136,7 @@ private:
         } else if constexpr (std::is_same_v<Target, any_task>) {
             outlet<Graph, First>::send(task, std::forward<Value>(value));
         } else {
-            outlet<Graph, First>::send_to(target, std::forward<Value>(value));
+            outlet<Graph, First>::send_to(task, target, std::forward<Value>(value));
         }
     }
 };

@@ -18,7 +18,7 @@ struct anything {
 };
 
 struct hook_names {
-    int run, execute, open, flush, close;
+    int run, execute, open, tick, unblock, flush, close, ack, fail, retry;
 };
 
 /// In this class, the name of a hook is ambiguous if the component has such a member: private, overloaded or not.
@@ -54,6 +54,11 @@ SLEET_HOOK(execute);
 SLEET_HOOK(open);
 SLEET_HOOK(flush);
 SLEET_HOOK(close);
+SLEET_HOOK(tick);
+SLEET_HOOK(unblock);
+SLEET_HOOK(ack);
+SLEET_HOOK(fail);
+SLEET_HOOK(retry);
 #undef SLEET_HOOK
 
 template <class Hook, class Component, class... Arguments>
@@ -70,7 +75,7 @@ constexpr bool has() {
     else return Hook::template is_named_in<Component>();
 }
 
-/// Calls `open`, `flush` or `close` if the component has it.
+/// Calls a hook that takes only the context, if the component has it.
 template <class Hook, name Who, class Component, class Context>
 void call_optional(Component& component, Context& context) {
     if constexpr (returns<void, Hook, Component, Context&>) {
@@ -78,6 +83,18 @@ void call_optional(Component& component, Context& context) {
     } else if constexpr (has<Hook, Component, Context&>()) {
         SLEET_REFUSE("[component] has a member [hook] with the wrong signature for that hook; make it public, taking "
                      "(auto& ctx) and returning void, or rename it",
+                     Who, Hook::id);
+    }
+}
+
+/// Calls a tracked spout's `ack`, `fail` or `retry`, if it has it.
+template <class Hook, name Who, class Component, class Context>
+void call_with_id(Component& spout, typename Component::message_id&& id, Context& context) {
+    if constexpr (returns<void, Hook, Component, typename Component::message_id, Context&>) {
+        Hook::call(spout, std::move(id), context);
+    } else if constexpr (has<Hook, Component, typename Component::message_id, Context&>()) {
+        SLEET_REFUSE("[spout] has a member [hook] with the wrong signature for that hook; make it public, taking "
+                     "(message_id, auto& ctx) and returning void, or rename it",
                      Who, Hook::id);
     }
 }

@@ -2,11 +2,11 @@
 #pragma once
 
 #include <sleet/channel/block.hpp>
+#include <sleet/component/outlet.hpp>
 #include <sleet/coroutine/task.hpp>
 #include <sleet/runtime/task_core.hpp>
 #include <sleet/support/type_list.hpp>
 
-#include <algorithm>
 #include <coroutine>
 #include <cstddef>
 #include <memory>
@@ -36,38 +36,20 @@ struct one_of<Tuple> {
 template <class... Tuples>
 one_of<Tuples...> one_of_list(type_list<Tuples...>);
 
-/// Calls `execute(tuple)` on the task's unread tuples, until they or its quantum run out.
-template <class Tuple, class Execute>
-[[gnu::always_inline]] inline void for_each_unread(task_core& task, Execute execute) {
-    // The position is a local, so that it stays in a register, and is written back also if `execute` throws.
-    struct position {
-        task_core* task;
-        Tuple* at;
-        ~position() {
-            task->calls.spend(static_cast<std::size_t>(at - slot_at<Tuple>(task->input.unread.first)));
-            task->input.unread.first = reinterpret_cast<std::byte*>(at);
-        }
-    } next{&task, slot_at<Tuple>(task.input.unread.first)};
-    const auto unread = static_cast<std::size_t>(slot_at<Tuple>(task.input.unread.last) - next.at);
-    Tuple* const last = next.at + std::min(unread, task.calls.left());
-    while (next.at != last) {
-        execute(std::move(*next.at));
-        std::destroy_at(next.at++);
-        if (task.calls.interrupted()) break;
-    }
-}
-
-template <class Graph, class Edges>
+template <class Graph, class Task, class Edges>
 struct next_awaiter;
 
-template <class Graph, std::size_t First, std::size_t... Rest>
-struct next_awaiter<Graph, std::index_sequence<First, Rest...>> : context_awaitable {
+template <class Graph, class Task, std::size_t First, std::size_t... Rest>
+struct next_awaiter<Graph, Task, std::index_sequence<First, Rest...>> : context_awaitable {
     using value = typename decltype(one_of_list(
         typename distinct<typename Graph::template tuple<First>, typename Graph::template tuple<Rest>...>::type{}))::type;
 
-    task_core* task;
+    static constexpr std::size_t bolt = Graph::edges[First].target;
+
+    Task* task;
 
     [[nodiscard, gnu::always_inline]] bool await_ready() const {
+        if constexpr (Graph::template is_tracked<bolt>) task->template member<bolt>().anchors().finish();
         if constexpr (awaits_eagerly) staged().reset();
         return task->calls.spend() && !empty();
     }
@@ -88,7 +70,7 @@ struct next_awaiter<Graph, std::index_sequence<First, Rest...>> : context_awaita
     }
 
 private:
-    [[nodiscard, gnu::always_inline]] std::optional<value>& staged() const { return task->scratch<std::optional<value>>(); }
+    [[nodiscard, gnu::always_inline]] std::optional<value>& staged() const { return task->template scratch<std::optional<value>>(); }
 
     [[nodiscard]] bool empty() const { return task->input.unread.first == task->input.unread.last; }
 
@@ -99,11 +81,12 @@ private:
             if (task->input.edge() != Edge) return take<Others...>(into);
         }
         using tuple = typename Graph::template tuple<Edge>;
-        tuple* const slot = slot_at<tuple>(task->input.unread.first);
-        if constexpr (std::is_same_v<tuple, value>) into.emplace(std::move(*slot));
-        else into.emplace(std::in_place_type<tuple>, std::move(*slot));
+        auto* const slot = slot_at<slot_of_edge<Graph, Edge>>(task->input.unread.first);
+        tuple&& content = task->template member<bolt>().template unpack<Edge>(*slot);
+        if constexpr (std::is_same_v<tuple, value>) into.emplace(std::move(content));
+        else into.emplace(std::in_place_type<tuple>, std::move(content));
         std::destroy_at(slot);
-        task->input.unread.first += sizeof(tuple);
+        task->input.unread.first += sizeof *slot;
     }
 };
 

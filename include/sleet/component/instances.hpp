@@ -1,6 +1,9 @@
 #pragma once
 
+#include <sleet/graph/shape.hpp>
+#include <sleet/runtime/crew.hpp>
 #include <sleet/runtime/stage.hpp>
+#include <sleet/support/refuse.hpp>
 
 #include <compare>
 #include <cstddef>
@@ -25,7 +28,7 @@ public:
         iterator() = default;
         explicit iterator(detail::stage* const* at) : at_(at) {}
 
-        pointer operator->() const { return static_cast<pointer>((*at_)->object()); }
+        pointer operator->() const { return static_cast<pointer>((*at_)->object); }
         reference operator*() const { return *operator->(); }
         reference operator[](difference_type offset) const { return *(*this + offset); }
 
@@ -63,6 +66,20 @@ private:
     std::span<detail::stage* const> stages_;
 };
 
+namespace detail {
+
+template <class Topology, name Component, bool IsConst>
+auto instances_of(crew& ended) {
+    constexpr std::size_t index = Topology::graph::shape.find(Component);
+    if constexpr (index == missing) {
+        SLEET_REFUSE("instances<...> names the unknown component [component]; correct the name", Component);
+    } else {
+        using type = typename Topology::graph::template component<index>;
+        return instances_view<std::conditional_t<IsConst, const type, type>>{ended.instances(index)};
+    }
+}
+
+} // namespace detail
 } // namespace sleet
 
 template <class Component>

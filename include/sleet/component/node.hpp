@@ -3,12 +3,15 @@
 #include <sleet/component/context.hpp>
 #include <sleet/component/hooks.hpp>
 #include <sleet/component/inputs.hpp>
+#include <sleet/component/recovery.hpp>
 #include <sleet/runtime/assembly.hpp>
 #include <sleet/runtime/stage.hpp>
+#include <sleet/runtime/unread.hpp>
 
 #include <cstddef>
 #include <memory>
 #include <optional>
+#include <type_traits>
 #include <utility>
 
 namespace sleet::detail {
@@ -18,47 +21,99 @@ template <class Graph, std::size_t Index>
 class node : public stage, public context<Graph, Index> {
     using component_type = typename Graph::template component<Index>;
     using context_type = context<Graph, Index>;
+    using policy = typename Graph::template declaration<Index>::on_error;
     using inputs = edges_into<Graph, Index>;
-
-    static constexpr name who = Graph::template declaration<Index>::id;
+    using context_type::is_tracked;
+    using context_type::is_tracked_spout;
+    using context_type::who;
 
 public:
-    explicit node(const site& at) : context_type(at) { at.parts->enlist(*this, Index, at); }
+    using stage::component;
+    using stage::flushed;
+    using stage::task_index;
+
+    explicit node(const site& at) : context_type(at) {
+        constexpr bool ticks = has<tick_hook, component_type, context_type&>();
+        if constexpr (Graph::components[Index].tick_ms && !ticks) {
+            SLEET_REFUSE("[component] has tick_every_ms but no tick; add `void tick(auto& ctx)`", who);
+        } else if constexpr (Graph::components[Index].is_spout && !is_tracked_spout &&
+                             has<ack_hook, component_type, anything, context_type&>()) {
+            SLEET_REFUSE("[spout] has an ack that would never be called; add `using message_id = ...`", who);
+        }
+        tracked = is_tracked;
+        has_tick = ticks;
+        has_unblock = has<unblock_hook, component_type, context_type&>();
+        at.parts->enlist(*this, Index, at);
+    }
 
     node(const node&) = delete;
     node& operator=(const node&) = delete;
 
-    ~node() {
-        if (object() != nullptr) std::destroy_at(std::addressof(component_));
+    void call(hook which) override {
+        if (which == hook::work) {
+            if constexpr (form_of(inputs{}) == form::execute && !is_chained) execute_unread(inputs{});
+        } else if constexpr (is_tracked) {
+            if (which == hook::discard) fail_input();
+            lineage no_input;
+            anchors().acting_for(no_input, [&] { call_rare(which); });
+        } else {
+            call_rare(which);
+        }
     }
-
-    void prepare(std::size_t edge, const route& route) override { this->outlets_.prepare(edge, route); }
-
-    void open() override { call_optional<open_hook, who>(component_, ctx()); }
-    void flush() override { call_optional<flush_hook, who>(component_, ctx()); }
-    void close() override { call_optional<close_hook, who>(component_, ctx()); }
 
     std::optional<task<>> run() override {
         if constexpr (form_of(inputs{}) == form::coroutine) return component_.run(ctx());
         else return std::nullopt;
     }
 
-    void execute() override {
-        if constexpr (form_of(inputs{}) == form::execute && !is_chained) execute_any(inputs{});
+    void prepare(std::size_t edge, const route& route) override { this->outlets_.prepare(edge, route); }
+
+    bool recover(hook during) override {
+        if (during == hook::work) fail_input();
+        if constexpr (std::is_same_v<policy, end_job>) return false;
+        else return recovery_.recover(this->core(), *this, during, form_of(inputs{}) == form::coroutine);
     }
 
-    /// The sender of a chained bolt calls this. It never sees the bolt's exception, which fails the job.
+    /// The sender of a chained bolt calls this. It never sees the bolt's exception.
     template <std::size_t Edge>
     [[gnu::always_inline]] void call_inline(typename Graph::template tuple<Edge>&& tuple) {
         if constexpr (form_of(inputs{}) == form::execute && takes<Edge>()) {
-            if (this->core().failed) [[unlikely]] return;
-            try {
-                component_.execute(std::move(tuple), ctx());
-            } catch (...) {
-                this->core().fail(*this);
+            auto& sender = this->core().template member<Graph::edges[Edge].source>();
+            if (this->core().stages.wary) [[unlikely]] {
+                if (!this->core().admits(sender, *this, Graph::edges[Edge].stream_name)) return;
             }
+            if constexpr (is_tracked) anchors().current = sender.anchors().child();
+            execute(std::move(tuple));
         }
     }
+
+    /// Makes a slot's tuple the current input.
+    template <std::size_t Edge>
+    [[gnu::always_inline]] auto&& unpack(slot_of_edge<Graph, Edge>& slot) {
+        if constexpr (Graph::template is_tracked<Graph::edges[Edge].source>) {
+            anchors().current = std::move(slot.parents);
+            return std::move(slot.tuple);
+        } else {
+            return std::move(slot);
+        }
+    }
+
+    /// Gives a tracked spout one of its ids back.
+    template <class Id>
+    void receive(Id id, pending_roots::verdict outcome) {
+        try {
+            if (outcome == pending_roots::verdict::acked) call_with_id<ack_hook, who>(component_, std::move(id), ctx());
+            else if (outcome == pending_roots::verdict::retry) call_with_id<retry_hook, who>(component_, std::move(id), ctx());
+            else call_with_id<fail_hook, who>(component_, std::move(id), ctx());
+        } catch (...) {
+            this->core().stages.blame(*this, hook::work);
+        }
+    }
+
+    auto& anchors() { return this->tracker_; }
+
+protected:
+    ~node() { discard(); }
 
 private:
     static constexpr bool is_chained = Graph::shape.host(Index) != Index;
@@ -76,22 +131,62 @@ private:
     }
 
     template <std::size_t... Edges>
-    void execute_any(std::index_sequence<Edges...> /*inputs*/) {
+    void execute_unread(std::index_sequence<Edges...> /*inputs*/) {
         if constexpr ((takes<Edges>() && ...)) {
             const std::size_t edge = this->core().input.edge();
-            ((edge == Edges ? execute_batch<typename Graph::template tuple<Edges>>() : void()), ...);
+            ((edge == Edges ? execute_unread<Edges>() : void()), ...);
         }
     }
 
+    template <std::size_t Edge>
+    void execute_unread() {
+        using slot = slot_of_edge<Graph, Edge>;
+        for_each_unread<slot>(this->core(), [this](slot& input) { execute(unpack<Edge>(input)); });
+    }
+
     template <class Tuple>
-    void execute_batch() {
-        for_each_unread<Tuple>(this->core(), [this](Tuple&& tuple) { component_.execute(std::move(tuple), ctx()); });
+    [[gnu::always_inline]] void execute(Tuple&& tuple) {
+        try {
+            component_.execute(std::forward<Tuple>(tuple), ctx());
+        } catch (...) {
+            this->core().stages.blame(*this, hook::work);
+        }
+        if constexpr (is_tracked) anchors().finish();
+    }
+
+    void call_rare(hook which) {
+        if (which == hook::build || which == hook::rebuild) {
+            source.build(source.arguments, std::addressof(component_), arguments_);
+            object = std::addressof(component_);
+        }
+        if (which == hook::open || which == hook::rebuild) call_optional<open_hook, who>(component_, ctx());
+        if (which == hook::flush || (which == hook::rebuild && flushed)) call_optional<flush_hook, who>(component_, ctx());
+        if (which == hook::tick) call_optional<tick_hook, who>(component_, ctx());
+        if (which == hook::unblock) call_optional<unblock_hook, who>(component_, ctx());
+        if (which == hook::close) {
+            if constexpr (is_tracked_spout) this->roots_.close();
+            call_optional<close_hook, who>(component_, ctx());
+        }
+        if constexpr (recovery<policy>::rebuilds) {
+            if (which == hook::discard) discard();
+        }
+    }
+
+    void fail_input() {
+        if constexpr (is_tracked) {
+            anchors().tell(signal::fail);
+            anchors().current = {};
+        }
+    }
+
+    void discard() {
+        if (std::exchange(object, nullptr) != nullptr) std::destroy_at(std::addressof(component_));
+        arguments_.clear();
     }
 
     context_type& ctx() { return *this; }
 
-    void* storage() override { return std::addressof(component_); }
-
+    [[no_unique_address]] recovery<policy> recovery_;
     union {
         component_type component_;
     };

@@ -5,9 +5,9 @@
 #include <sleet/graph/declarations.hpp>
 #include <sleet/grouping/grouping.hpp>
 #include <sleet/runtime/assembly.hpp>
-#include <sleet/runtime/task_core.hpp>
+#include <sleet/runtime/push.hpp>
 #include <sleet/support/refuse.hpp>
-#include <sleet/system/thread.hpp>
+#include <sleet/tracking/lineage.hpp>
 
 #include <cstddef>
 #include <iterator>
@@ -20,18 +20,10 @@
 
 namespace sleet::detail {
 
-/// Constructs a tuple in the channel's next slot.
-template <class Tuple, class Value>
-[[gnu::always_inline]] inline void push(channel& to, Value&& value) {
-    std::byte* slot = to.cursor();
-    if (slot == to.limit()) [[unlikely]] {
-        if (!task_core::make_room(to)) return;
-        slot = to.cursor();
-    }
-    ::new (slot) Tuple(std::forward<Value>(value));
-    system::prefetch_for_write<1024>(slot);
-    to.publish(slot + sizeof(Tuple));
-}
+/// What the channels of an edge hold. Only downstream of a tracked spout is that more than the tuple.
+template <class Graph, std::size_t Edge>
+using slot_of_edge = std::conditional_t<Graph::template is_tracked<Graph::edges[Edge].source>,
+                                        envelope<typename Graph::template tuple<Edge>>, typename Graph::template tuple<Edge>>;
 
 [[noreturn, gnu::cold, gnu::noinline]] inline void throw_no_such_task(std::string_view bolt, std::size_t index,
                                                                       std::size_t tasks) {
@@ -43,7 +35,7 @@ template <class Tuple, class Value>
 template <class Graph, std::size_t Edge>
 class lanes {
 public:
-    explicit lanes(const site& at) : channels_(at.parts->channels(Edge, at.task_index)), only_(size() == 1 ? channels_.data() : nullptr) {}
+    explicit lanes(const site& at) : channels_(at.parts->wires().channels(Edge, at.task_index)), only_(size() == 1 ? channels_.data() : nullptr) {}
 
     [[nodiscard]] std::size_t size() const { return channels_.size(); }
 
@@ -56,8 +48,22 @@ public:
     }
 
     template <class Value>
-    [[gnu::always_inline]] void send_to(std::size_t index, Value&& value) {
-        push<typename Graph::template tuple<Edge>>((*this)[index], std::forward<Value>(value));
+    [[gnu::always_inline]] void send_to(auto& task, std::size_t index, Value&& value) {
+        deliver(task, (*this)[index], std::forward<Value>(value));
+    }
+
+    template <class Value>
+    [[gnu::always_inline]] static void deliver(auto& task, channel& to, Value&& value) {
+        using tuple = typename Graph::template tuple<Edge>;
+        constexpr std::size_t source = Graph::edges[Edge].source;
+        std::byte* const slot = claim_slot(to);
+        if (slot == nullptr) return;
+        if constexpr (Graph::template is_tracked<source>) {
+            ::new (slot) envelope<tuple>{tuple(std::forward<Value>(value)), task.template member<source>().anchors().child()};
+        } else {
+            ::new (slot) tuple(std::forward<Value>(value));
+        }
+        publish_slot<slot_of_edge<Graph, Edge>>(to, slot);
     }
 
     void prepare(const route& /*route*/) {}
@@ -109,20 +115,20 @@ public:
     }
 
     template <class Value>
-    [[gnu::always_inline]] void send(auto& /*task*/, Value&& value) {
+    [[gnu::always_inline]] void send(auto& task, Value&& value) {
         if constexpr (valid && requires { requires Grouping::skip_if_single; }) {
             channel* to = this->only();
             if (to == nullptr) to = &(*this)[policy_.choose(std::as_const(value), this->size())];
-            push<tuple>(*to, std::forward<Value>(value));
+            this->deliver(task, *to, std::forward<Value>(value));
         } else if constexpr (valid) {
             auto&& choice = policy_.choose(std::as_const(value), this->size());
             if constexpr (one_task<decltype(choice)>) {
-                this->send_to(static_cast<std::size_t>(choice), std::forward<Value>(value));
+                this->send_to(task, static_cast<std::size_t>(choice), std::forward<Value>(value));
             } else {
                 for (auto next = std::begin(choice); next != std::end(choice);) {
                     const auto index = static_cast<std::size_t>(*next);
-                    if (++next != std::end(choice)) this->send_to(index, std::as_const(value));
-                    else this->send_to(index, std::forward<Value>(value));
+                    if (++next != std::end(choice)) this->send_to(task, index, std::as_const(value));
+                    else this->send_to(task, index, std::forward<Value>(value));
                 }
             }
         }
@@ -135,6 +141,8 @@ private:
 template <class Graph, std::size_t Edge>
 class outlet<Graph, Edge, direct> : public lanes<Graph, Edge> {
 public:
+    static constexpr bool is_direct = true;
+
     using lanes<Graph, Edge>::lanes;
 };
 

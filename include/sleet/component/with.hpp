@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sleet/component/recovery.hpp>
 #include <sleet/graph/shape.hpp>
 #include <sleet/runtime/stage.hpp>
 #include <sleet/support/refuse.hpp>
@@ -56,6 +57,11 @@ void add_recipe(recipe* recipes, const arguments<Who, Values...>* given) {
                      Who);
     } else {
         recipes[index] = {given == nullptr ? nullptr : &given->values, build_from<typename Graph::template component<index>, Values...>};
+        if constexpr (sizeof...(Values) > 0 && recovery<typename Graph::template declaration<index>::on_error>::rebuilds) {
+            recipes[index].retain = [](const void* values, owner& keeper) -> const void* {
+                return &keeper.make<std::tuple<Values...>>(*static_cast<const std::tuple<Values...>*>(values));
+            };
+        }
     }
 }
 

@@ -10,11 +10,11 @@ namespace sleet {
 /// The stream that `emit(tuple)` writes, and that `from` reads unless it names another.
 inline constexpr name default_stream = "default";
 
-/// A source of tuples. Options: `executors`, `tasks`.
+/// A source of tuples. Its options are the types below, in any order.
 template <name Name, class Component, class... Options>
 struct spout {};
 
-/// A consumer of tuples. Options: one or more `from`, `executors`, `tasks`.
+/// A consumer of tuples. Its options include one or more `from`.
 template <name Name, class Component, class... Options>
 struct bolt {};
 
@@ -25,6 +25,19 @@ struct executors {};
 /// How many instances the component has: by default, one for each executor.
 template <std::size_t Count>
 struct tasks {};
+
+/// Calls the component's `tick(ctx)` this often.
+template <std::size_t Milliseconds>
+struct tick_every_ms {};
+
+/// An exception from a bolt's tuple or tick fails that tuple and is logged, and the task goes on.
+struct skip_errors {};
+
+/// An exception fails its tuple and is logged, and the task is rebuilt from its arguments after a backoff, which
+/// doubles each time up to 16 times the first. The error after `Limit` restarts ends the job. A minute without an
+/// error resets both.
+template <std::size_t Limit = 3, std::size_t BackoffMilliseconds = 100>
+struct restart_on_error {};
 
 /// A bolt's subscription to one stream of another component.
 template <name Source, class Grouping, name Stream = default_stream>

@@ -39,7 +39,7 @@ template <class Component>
     requires requires { typename Component::output; }
 struct output_of<Component> : read_output<typename Component::output> {};
 
-enum class option_kind : unsigned char { unknown, input, executors, tasks };
+enum class option_kind : unsigned char { unknown, input, executors, tasks, tick, on_error };
 
 template <option_kind Kind, std::size_t Value = 0, class... Inputs>
 struct option {
@@ -55,7 +55,7 @@ struct subscription {
     static constexpr name stream = Stream;
     static constexpr edge_shape shape{source.view(), stream.view(),
                                       std::is_same_v<Grouping, direct>    ? delivery::direct
-                                      : std::is_same_v<Grouping, chained> ? delivery::chained
+                                      : std::is_base_of_v<chained, Grouping> ? delivery::chained
                                                                           : delivery::routed};
 };
 
@@ -72,12 +72,30 @@ struct read_option<executors<Count>> : option<option_kind::executors, Count> {};
 template <std::size_t Count>
 struct read_option<tasks<Count>> : option<option_kind::tasks, Count> {};
 
+template <std::size_t Milliseconds>
+struct read_option<tick_every_ms<Milliseconds>> : option<option_kind::tick, Milliseconds> {};
+
+template <>
+struct read_option<skip_errors> : option<option_kind::on_error> {};
+
+template <std::size_t Limit, std::size_t Backoff>
+struct read_option<restart_on_error<Limit, Backoff>> : option<option_kind::on_error> {};
+
+/// The policy of a component that has chosen none.
+struct end_job {};
+
+template <class... Policies>
+nth<0, type_list<Policies..., end_job>> first_policy(type_list<Policies...>);
+
 template <bool IsSpout, name Name, class Component, class... Options>
 struct declared {
     static constexpr name id = Name;
     using component = Component;
     using output = output_of<Component>;
     using inputs = decltype((type_list<>{} + ... + typename read_option<Options>::inputs{}));
+    using on_error = decltype(first_policy(
+        (type_list<>{} + ... +
+         std::conditional_t<read_option<Options>::kind == option_kind::on_error, type_list<Options>, type_list<>>{})));
 
     template <option_kind Kind>
     static constexpr std::optional<std::size_t> value_of() {
@@ -89,11 +107,17 @@ struct declared {
 
     static constexpr component_shape shape() {
         if constexpr (((read_option<Options>::kind == option_kind::unknown) || ...)) {
-            SLEET_REFUSE("[component] has an unknown option; use from<...>, executors<N> or tasks<N>", Name);
+            SLEET_REFUSE("[component] has an unknown option; use from<...>, executors<N>, tasks<N>, tick_every_ms<N>, "
+ "skip_errors or restart_on_error<...>", Name);
         } else if constexpr (value_of<option_kind::executors>() == 0U) {
             SLEET_REFUSE("[component] has no executors; give it at least one", Name);
+        } else if constexpr (value_of<option_kind::tick>() == 0U) {
+            SLEET_REFUSE("[component] would tick every 0 ms; give it a period", Name);
+        } else if constexpr (value_of<option_kind::on_error>() && IsSpout && std::is_same_v<on_error, skip_errors>) {
+            SLEET_REFUSE("[spout] is a spout and has no input to skip; use restart_on_error<...>", Name);
         }
-        return {id.view(), IsSpout, value_of<option_kind::executors>(), value_of<option_kind::tasks>(), output::names};
+        return {id.view(), IsSpout, value_of<option_kind::executors>(), value_of<option_kind::tasks>(), output::names,
+                value_of<option_kind::tick>(), IsSpout && requires { typename Component::message_id; }};
     }
 };
 

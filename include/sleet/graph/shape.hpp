@@ -10,6 +10,7 @@
 namespace sleet::detail {
 
 inline constexpr std::size_t max_components = 256;
+inline constexpr std::string_view acker_name = "__acker";
 inline constexpr std::size_t missing = static_cast<std::size_t>(-1);
 
 enum class delivery : unsigned char { routed, direct, chained };
@@ -20,6 +21,8 @@ struct component_shape {
     std::optional<std::size_t> executors;
     std::optional<std::size_t> tasks;
     std::span<const std::string_view> streams;
+    std::optional<std::size_t> tick_ms;
+    bool has_message_id = false;
 };
 
 /// One subscription. `source` and `target` index the components, and `stream` the source's streams.
@@ -60,6 +63,26 @@ struct graph_shape {
     [[nodiscard]] constexpr std::span<const edge_shape> inputs(std::size_t component) const {
         const std::size_t first = first_input(component);
         return edges.subspan(first, first_input(component + 1) - first);
+    }
+
+    /// Whether the component is a tracked spout or downstream of one.
+    [[nodiscard]] constexpr bool is_tracked(std::size_t component) const {
+        std::array<bool, max_components> tracked{};
+        for (std::size_t i = 0; i < components.size(); ++i) tracked[i] = components[i].has_message_id;
+        for (bool grew = true; grew;) {
+            grew = false;
+            for (const edge_shape& edge : edges) {
+                if (tracked[edge.source] && !tracked[edge.target]) grew = tracked[edge.target] = true;
+            }
+        }
+        return tracked[component];
+    }
+
+    [[nodiscard]] constexpr bool has_tracked_spout() const {
+        for (const component_shape& component : components) { // NOLINT(readability-use-anyofallof)
+            if (component.has_message_id) return true;
+        }
+        return false;
     }
 
     /// The component on whose executors this one runs: itself, unless it is chained.

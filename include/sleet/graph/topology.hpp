@@ -97,6 +97,9 @@ struct graph {
     static constexpr graph_shape shape{components, edges};
 
     template <std::size_t Component>
+    static constexpr bool is_tracked = shape.has_tracked_spout() && shape.is_tracked(Component);
+
+    template <std::size_t Component>
     using declaration = nth<Component, declarations>;
     template <std::size_t Component>
     using component = typename declaration<Component>::component;

@@ -75,11 +75,7 @@ public:
         if (paths_.empty()) paths_.emplace_back("-");
     }
 
-#if defined(__GNUC__) && !defined(__clang__)
-#pragma GCC diagnostic push
-// GCC warns about a header's coroutine frame when some component of the topology is in an unnamed namespace.
-#pragma GCC diagnostic ignored "-Wsubobject-linkage"
-#endif
+    SLEET_BEGIN_COROUTINE
     task<> run(auto& ctx) {
         auto& sources = ctx.template shared<detail::line_sources>(paths_);
         detail::line_buffer buffer;
@@ -105,9 +101,7 @@ public:
             }
         }
     }
-#if defined(__GNUC__) && !defined(__clang__)
-#pragma GCC diagnostic pop
-#endif
+    SLEET_END_COROUTINE
 
 private:
     std::vector<std::string> paths_;

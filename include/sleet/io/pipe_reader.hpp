@@ -24,7 +24,9 @@ class pipe_reader {
 public:
     enum class status : unsigned char { filled, not_yet, ended };
 
-    explicit pipe_reader(system::file source) : source_(std::move(source)), thread_([this] { feed(); }) {}
+    explicit pipe_reader(system::file source) : source_(std::move(source)), thread_([this] { feed(); }) {
+        system::name_thread(thread_.native_handle(), "sleet", "pipe");
+    }
 
     pipe_reader(const pipe_reader&) = delete;
     pipe_reader& operator=(const pipe_reader&) = delete;
@@ -55,7 +57,6 @@ public:
 
 private:
     void feed() {
-        system::name_thread("sleet-pipe", "");
         std::exception_ptr error;
         try {
             read_lines();

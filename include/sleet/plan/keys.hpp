@@ -62,4 +62,10 @@ inline constexpr std::array all{workers,           executors,       tasks,      
                                 max_spout_pending, message_timeout, tick_period, debug,                pin_workers};
 } // namespace keys
 
+constexpr void check_value(const setting& given) {
+    for (const known_key& key : keys::all) {
+        if (key.name == given.key()) key.check(given);
+    }
+}
+
 } // namespace sleet::detail

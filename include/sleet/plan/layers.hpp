@@ -13,12 +13,6 @@
 
 namespace sleet::detail {
 
-constexpr void check_value(const setting& given) {
-    for (const known_key& key : keys::all) {
-        if (key.name == given.key()) key.check(given);
-    }
-}
-
 /// Adds what a component's `configuration()` returned.
 constexpr void add_own(config& layers, std::string_view component, const config& own) {
     for (const setting& entry : own.entries()) {
@@ -33,6 +27,7 @@ constexpr void add_own(config& layers, std::string_view component, const config&
     for (const component_shape& component : graph.components) {
         if (component.executors) layers.executors(component.name, *component.executors);
         if (component.tasks) layers.tasks(component.name, *component.tasks);
+        if (component.tick_ms) layers.add({layer::outside, component.name, keys::tick_period, decimal{*component.tick_ms, 3}});
     }
     for (const setting& entry : given.entries()) layers.add(entry);
 

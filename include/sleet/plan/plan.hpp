@@ -51,14 +51,40 @@ public:
             const std::size_t tasks = std::min(asked, host.get(detail::keys::max_task_parallelism, asked));
             components_[i] = {graph.components[i].name, graph.host(i) == i ? executors : 0, tasks, 0, 0, graph.host(i)};
         }
+        const std::size_t ackers = settings{layers, {}}.get(detail::keys::ackers, graph.has_tracked_spout() ? workers_ : 0);
+        if (ackers > 0) {
+            components_[size_] = {detail::acker_name, ackers, ackers, 0, 0, size_};
+            ++size_;
+        }
         number();
+    }
+
+    /// The same tasks on other workers and executors. Throws `config_error` if `changes` asks for anything else.
+    [[nodiscard]] constexpr plan rebalanced(const config& changes) const {
+        plan next = *this;
+        for (const setting& change : changes.entries()) {
+            detail::check_value(change);
+            if (change.key() == detail::keys::workers.name) {
+                next.workers_ = change.as<std::size_t>();
+                continue;
+            }
+            if (change.component().empty()) change.refuse("cannot change while the job runs");
+            const component_plan& part = component(change.component());
+            const bool same_tasks = change.key() == detail::keys::tasks.name && change.as<std::size_t>() == part.tasks;
+            if (same_tasks) continue;
+            if (change.key() != detail::keys::executors.name) change.refuse("cannot change while the job runs");
+            if (&part != &components_[part.host]) change.refuse("is set for a chained bolt, which moves with its sender");
+            next.components_[part.host].executors = change.as<std::size_t>();
+        }
+        next.number();
+        return next;
     }
 
     [[nodiscard]] constexpr std::size_t worker_count() const { return workers_; }
     [[nodiscard]] constexpr std::size_t executor_count() const { return executors_; }
     [[nodiscard]] constexpr std::size_t task_count() const { return tasks_; }
 
-    /// In the topology's order.
+    /// In the topology's order, and then `__acker` if there is one.
     [[nodiscard]] constexpr std::span<const component_plan> components() const { return {components_.data(), size_}; }
 
     [[nodiscard]] constexpr const component_plan& component(std::string_view name) const {

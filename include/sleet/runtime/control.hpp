@@ -1,16 +1,41 @@
 #pragma once
 
 #include <sleet/runtime/task_error.hpp>
+#include <sleet/support/clock.hpp>
 
+#include <cstddef>
 #include <exception>
 #include <mutex>
 #include <stop_token>
 
 namespace sleet::detail {
 
-/// The ways in which a job is told to end. Any thread may use it.
+class task_core;
+
+/// Stands in for the clock, the scheduler and chance when a job runs in a simulation.
+class simulator {
+public:
+    virtual instant now() = 0;
+    /// How many tuples the next batch may have.
+    virtual std::size_t batch_size() = 0;
+    virtual bool injects_fail() = 0;
+    /// Lets the executors downstream of `waiting` take a step, or else time pass, but not beyond `deadline`.
+    virtual void wait_in_place(task_core& waiting, instant deadline) = 0;
+
+protected:
+    ~simulator() = default;
+};
+
+/// What all of a job's tasks share: its clock, and the ways in which it is told to end. Any thread may use it.
 class control {
 public:
+    explicit control(simulator* simulation) : simulation_(simulation) {}
+
+    /// Null in a real job.
+    [[nodiscard]] simulator* simulation() const { return simulation_; }
+
+    [[nodiscard]] instant now() const { return simulation_ == nullptr ? clock::now() : simulation_->now(); }
+
     /// `alert(listener)` follows each new request. Set it before the job starts.
     void on_end(void (*alert)(void*), void* listener) {
         alert_ = alert;
@@ -21,7 +46,7 @@ public:
         if (!stopping()) request(stop_);
     }
 
-    void abort() {
+    [[gnu::cold, gnu::noinline]] void abort() {
         const std::lock_guard lock{mutex_};
         request(abort_);
         request(stop_);
@@ -52,6 +77,7 @@ private:
         if (source.request_stop() && alert_ != nullptr) alert_(listener_);
     }
 
+    simulator* simulation_;
     std::recursive_mutex mutex_; ///< A user's stop callback may make another request.
     std::stop_source stop_;
     std::stop_source abort_;

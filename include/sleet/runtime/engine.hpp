@@ -1,136 +1,127 @@
 #pragma once
 
-#include <sleet/support/list.hpp>
 #include <sleet/coroutine/frame.hpp>
 #include <sleet/plan/plan.hpp>
-#include <sleet/runtime/assembly.hpp>
-#include <sleet/runtime/control.hpp>
-#include <sleet/runtime/executor.hpp>
-#include <sleet/support/log.hpp>
+#include <sleet/runtime/crew.hpp>
+#include <sleet/runtime/steering.hpp>
+#include <sleet/support/owner.hpp>
 #include <sleet/system/thread.hpp>
 
-#include <atomic>
-#include <condition_variable>
 #include <cstddef>
 #include <mutex>
-#include <span>
 #include <stdexcept>
-#include <string>
+#include <string_view>
+#include <system_error>
 #include <thread>
+#include <utility>
 
 namespace sleet::detail {
 
-/// A running job: an assembly, and a thread for each of its executors.
-class engine {
+/// A real job: a crew with a thread for each executor.
+class engine final : public crew {
 public:
-    [[gnu::cold]] engine(const blueprint& design, config layers) : parts_(design, std::move(layers), control_) {}
+    struct options {};
+
+    [[gnu::cold]] engine(const blueprint& design, config layers, options /*none*/)
+        : crew(design, std::move(layers), nullptr), pinned_(parts().settings_of(0).get(keys::pin_workers, false)) {}
 
     engine(const engine&) = delete;
     engine& operator=(const engine&) = delete;
 
     [[gnu::cold, gnu::noinline]] ~engine() {
-        stop();
+        job.stop();
         await_end();
-        try {
-            control_.rethrow();
-        } catch (const task_error& error) {
-            if (!waited_) log(log_level::error, join({"a job failed and nobody waited for it: ", error.what()}));
-        }
-    }
-
-    [[gnu::cold]] void start(std::span<const recipe> recipes) {
-        if (!parts_.build(recipes)) return;
-        const plan& layout = parts_.layout();
-        for (std::size_t i = 0; i < layout.executor_count(); ++i) threads_.push_back(&keeper_.make<thread>());
-        for (std::size_t c = 0; c < layout.components().size(); ++c) {
-            const component_plan& part = layout.components()[c];
-            for (std::size_t i = 0; const auto& task : parts_.tasks(c)) {
-                threads_[layout.task(part, i++).executor]->work.adopt(*task);
-                task->wake();
-            }
-        }
-        control_.on_end([](void* self) { static_cast<engine*>(self)->parts_.alert_all(); }, this);
-        const std::scoped_lock lock{mutex_};
-        try {
-            for (const component_plan& part : layout.components()) {
-                for (std::size_t i = 0; i < part.executors; ++i) launch(*threads_[part.first_executor + i], part.name, i);
-            }
-        } catch (...) {
-            abort();
-            throw;
-        }
     }
 
     void wait() {
-        if (current() == this) throw std::logic_error("a task cannot wait for its own job");
+        check_caller("wait for");
         await_end();
-        waited_ = true;
-        control_.rethrow();
+        report();
     }
 
-    void stop() { control_.stop(); }
-    void abort() { control_.abort(); }
+    /// Returns the new plan.
+    plan rebalance(const config& changes) {
+        check_caller("rebalance");
+        const std::lock_guard turn{steering_mutex_};
+        const plan next = layout().rebalanced(changes);
+        steer([&](steering& helm) { helm.rebalance(next); });
+        return next;
+    }
 
-    [[nodiscard]] const plan& layout() const { return parts_.layout(); }
-
-    [[nodiscard]] std::span<stage* const> instances(std::size_t component) {
-        const std::scoped_lock lock{mutex_};
-        if (running_ > 0) throw std::logic_error("the job is still running: wait() before reading its instances");
-        const auto& stages = parts_.stages(component);
-        if (!stages.empty() && stages.back()->object() == nullptr) {
-            raise<std::logic_error>({"the job failed before it had built `", stages.back()->component, "`"});
-        }
-        return {stages.begin(), stages.size()};
+    void set_active(bool active) {
+        check_caller(active ? "activate" : "deactivate");
+        const std::lock_guard turn{steering_mutex_};
+        steer([&](steering& helm) { helm.set_active(active); });
     }
 
 private:
-    struct thread {
-        executor work;
-        std::thread handle;
-    };
-
     /// The engine whose executor the calling thread is. Not inlined, so that no coroutine remembers the answer.
     [[gnu::noinline]] static const engine*& current() {
-        static thread_local const engine* owner = nullptr;
-        return owner;
+        static thread_local const engine* driven = nullptr;
+        return driven;
     }
 
-    void launch(thread& target, std::string_view component, std::size_t number) {
-        target.handle = std::thread{[this, &target, component, number] {
-            current() = this;
-            system::name_thread(component, join({"-", decimal{number}}));
-            drive(target.work);
-        }};
-        ++running_;
+    void check_caller(std::string_view action) const {
+        if (current() == this) raise<std::logic_error>({"a task cannot ", action, " its own job"});
     }
 
-    void drive(executor& work) {
+    template <class Change>
+    void steer(Change change) {
+        std::unique_lock lock{mutex};
+        auto* helm = helm_.find<steering>();
+        if (helm == nullptr) helm = &helm_.make<steering>(*this);
+        change(*helm);
+        changed.wait(lock, [&] { return helm->is_settled(); });
+        join_vacated();
+    }
+
+    [[gnu::cold]] void man(seat& place) override {
+        const std::string_view component = parts().layout().components()[place.component].name;
+        if (place.thread.joinable()) place.thread.join();
+        try {
+            place.thread = std::thread{[this, &place] { drive(place); }};
+        } catch (const std::system_error& error) {
+            throw std::system_error(error.code(), join({"cannot create a thread for `", component, "`"}));
+        }
+        system::name_thread(place.thread.native_handle(), component, decimal{place.number});
+    }
+
+    [[gnu::cold]] void place(seat& place, std::size_t worker, std::size_t workers) override {
+        if (pinned_) cpus_.pin(place.thread.native_handle(), worker, workers);
+    }
+
+    void drive(seat& place) {
+        current() = this;
         const frame_pool::scope frames;
-        while (work.has_tasks()) {
-            if (!work.step() && work.has_tasks()) work.rest();
-        }
-        const std::scoped_lock lock{mutex_};
-        if (--running_ > 0) return;
-        parts_.disconnect();
-        ended_.notify_all();
+        executor& work = place.work;
+        std::unique_lock lock{mutex}; // Held by whoever started this thread, until it is named and placed.
+        do {
+            lock.unlock();
+            while (work.has_tasks()) {
+                if (!work.step() && work.has_tasks()) work.rest();
+            }
+            work.leave();
+            lock.lock();
+        } while (work.has_tasks());
+        vacate(place);
     }
 
-    void await_end() {
-        std::unique_lock lock{mutex_};
-        ended_.wait(lock, [&] { return running_ == 0; });
-        for (const auto& each : threads_) {
-            if (each->handle.joinable()) each->handle.join();
+    [[gnu::cold]] void await_end() {
+        std::unique_lock lock{mutex};
+        while (!has_ended()) changed.wait(lock);
+        join_vacated();
+    }
+
+    void join_vacated() {
+        for (seat* const each : seats()) {
+            if (!each->manned && each->thread.joinable()) each->thread.join();
         }
     }
 
-    control control_;
-    owner keeper_; ///< Of the executors. They outlive the tasks, whose wakers ring them.
-    list<thread*> threads_;
-    assembly parts_;
-    std::mutex mutex_;
-    std::condition_variable ended_;
-    std::size_t running_ = 0;
-    std::atomic<bool> waited_ = false;
+    bool pinned_;
+    system::cpu_set cpus_;
+    std::mutex steering_mutex_;
+    owner helm_;
 };
 
 } // namespace sleet::detail

@@ -1,35 +1,60 @@
 #pragma once
 
-#include <sleet/support/list.hpp>
 #include <sleet/channel/runnable.hpp>
+#include <sleet/runtime/control.hpp>
 #include <sleet/runtime/task_core.hpp>
 #include <sleet/support/clock.hpp>
+#include <sleet/support/list.hpp>
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 
 namespace sleet::detail {
 
-/// Gives some of one component's tasks their turns, one at a time. A thread drives it with `step` and `rest`.
+/// Gives some of one component's tasks their turns, one at a time. A thread drives it with `step` and `rest`, and a
+/// simulation with `step` alone.
 class executor {
 public:
+    explicit executor(const control& job) : job_(&job) {}
+
+    /// Counts a task as this executor's, so that it keeps going until the task has come and gone. Any thread.
+    void expect_task() { ++residents_; }
+
+    /// Takes back an `expect_task`. Any thread.
+    void forget_task() {
+        --residents_;
+        shared_.bell.ring(doorbell::work | doorbell::urgent);
+    }
+
+    /// Takes over an expected task, from the thread that holds it.
     void adopt(task_core& task) {
-        task.set_home(shared_);
-        ++residents_;
+        task.move_to(shared_);
+        task.begin_turn();
+        shared_.woken.post(task);
+        shared_.bell.ring(doorbell::work | doorbell::urgent);
     }
 
     [[nodiscard]] bool has_tasks() const { return residents_ > 0; }
 
+    /// When `step` will next have something to do, if nothing wakes a task before then.
+    [[nodiscard]] instant due() const {
+        if (!unfinished_.empty() || !shared_.woken.empty()) return {};
+        return alarms_.empty() ? never : alarms_[0].due;
+    }
+
     /// Gives one turn to each task that wants one. Returns true if some task still has work in hand.
     bool step() {
-        shift_.now = clock::now();
-        shift_.alone = residents_ == 1;
-        wake_sleepers();
+        shift_.now = job_->now();
+        ring_alarms();
         audit();
         queue<runnable> round;
         shared_.woken.collect(round);
         while (runnable* const unfinished = unfinished_.pop()) round.push(*unfinished);
-        while (runnable* const next = round.pop()) give_turn(static_cast<task_core&>(*next));
+        while (runnable* const next = round.pop()) {
+            give_turn(static_cast<task_core&>(*next));
+            ring_alarms();
+        }
         return !unfinished_.empty();
     }
 
@@ -40,15 +65,25 @@ public:
     void rest() {
         shared_.pay();
         const bool streaming = shift_.received > 1 && shift_.now - rested_ < wake_cost * shift_.received;
-        const instant due = sleepers_.empty() ? never : sleepers_[0].due;
-        const instant nap_end = std::min(due, woke_ + nap_period);
+        const instant alarm = alarms_.empty() ? never : alarms_[0].due;
+        const instant nap_end = std::min(alarm, woke_ + nap_period);
         const bool auditing = !aging_.empty() || !shift_.to_audit.empty();
         rested_ = shift_.now;
         shift_.received = 0;
-        if (!streaming) shared_.bell.wait(doorbell::work, auditing ? std::min(due, shift_.now + audit_latest) : due);
+        if (!streaming) shared_.bell.wait(doorbell::work, auditing ? std::min(alarm, shift_.now + audit_latest) : alarm);
         else if (shift_.now < nap_end) shared_.bell.wait(doorbell::urgent, nap_end);
         else shared_.bell.forget();
-        woke_ = clock::now();
+        woke_ = job_->now();
+    }
+
+    /// Call this once it has no tasks. It cannot audit for those that have moved, so it has them look for themselves.
+    void leave() {
+        for (list<channel*>* const unaudited : {&aging_, &shift_.to_audit}) {
+            for (channel* const suspect : *unaudited) suspect->announce();
+            unaudited->clear();
+        }
+        alarms_.clear();
+        shared_.pay();
     }
 
 private:
@@ -57,31 +92,46 @@ private:
     static constexpr duration audit_earliest = std::chrono::microseconds{100};
     static constexpr duration audit_latest = std::chrono::milliseconds{1};
 
-    struct sleeper {
+    struct alarm_entry {
         instant due;
-        task_core* task;
-        bool operator<(const sleeper& other) const { return due > other.due; }
+        task_core* task = nullptr;
+
+        /// Ties are broken, so that a simulation does not depend on the standard library's heap.
+        bool operator<(const alarm_entry& other) const {
+            return due != other.due ? due > other.due : task->index > other.task->index;
+        }
     };
 
     void give_turn(task_core& task) {
         task.begin_turn();
-        switch (task.turn(shift_)) {
-        case task_core::outcome::runnable: unfinished_.push(task); break;
-        case task_core::outcome::finished: --residents_; break;
-        case task_core::outcome::waiting:
-            if (const instant due = task.take_alarm(); due != never) {
-                sleepers_.push_back({due, &task});
-                std::push_heap(sleepers_.begin(), sleepers_.end());
-            }
-            task.park();
+        if (steward* const asker = task.summoned.take(); asker != nullptr && asker->attend(task)) return;
+        shift_.alone = residents_ == 1;
+        const instant began = shift_.now;
+        const task_core::outcome outcome = task.turn(shift_);
+        if (outcome == task_core::outcome::finished) {
+            if (steward* const asker = task.summoned.take_last()) asker->release(task);
+            --residents_;
+            return;
+        }
+        set_alarm(task, began);
+        if (outcome == task_core::outcome::runnable) unfinished_.push(task);
+        else task.park();
+    }
+
+    [[gnu::noinline]] void set_alarm(task_core& task, instant seen) {
+        if (const instant due = task.take_alarm(seen); due != never) {
+            alarms_.push_back({due, &task});
+            std::push_heap(alarms_.begin(), alarms_.end());
         }
     }
 
-    void wake_sleepers() {
-        while (!sleepers_.empty() && sleepers_[0].due <= shift_.now) {
-            std::pop_heap(sleepers_.begin(), sleepers_.end());
-            sleepers_.back().task->wake();
-            sleepers_.pop_back();
+    [[gnu::noinline]] void ring_alarms() {
+        const instant now = shift_.now;
+        while (!alarms_.empty() && alarms_[0].due <= now) {
+            const auto [due, task] = alarms_[0];
+            std::pop_heap(alarms_.begin(), alarms_.end());
+            alarms_.pop_back();
+            if (&task->home() == &shared_ && task->ring_alarm(due, shift_)) set_alarm(*task, now);
         }
     }
 
@@ -95,10 +145,11 @@ private:
     }
 
     run_queue shared_;
+    const control* job_;
     shift shift_;
-    std::size_t residents_ = 0;
+    std::atomic<std::size_t> residents_{0}; ///< Sequentially consistent: it changes only as tasks move or end.
     queue<runnable> unfinished_;
-    list<sleeper> sleepers_; ///< A heap, the earliest on top.
+    list<alarm_entry> alarms_; ///< A heap, the earliest on top.
     list<channel*> aging_;
     instant aging_since_;
     instant rested_;

@@ -13,6 +13,8 @@ namespace sleet::detail {
 class quantum {
 public:
     static constexpr duration target = std::chrono::microseconds{100};
+    /// A quantum of this size ends only by an interrupt, and saves the counting.
+    static constexpr std::size_t unlimited = static_cast<std::size_t>(-1);
 
     /// Counts one call, and says whether there may be another.
     [[gnu::always_inline]] bool spend() {
@@ -31,28 +33,30 @@ public:
     /// an interrupt, the task sees the reason for it.
     void interrupt() { allowed_.exchange(0, std::memory_order_acq_rel); }
 
-    /// An `endless` quantum ends only by an interrupt, and saves the counting.
-    void begin(bool endless) {
+    /// The size that fits the calls so far.
+    [[nodiscard]] std::size_t fitting() const { return fitting_; }
+
+    void begin(std::size_t size) {
         used_ = 0;
-        allowed_.exchange(endless ? unlimited : size_, std::memory_order_acq_rel);
+        size_ = size;
+        allowed_.exchange(size, std::memory_order_acq_rel);
     }
 
     /// Sizes the next quantum from this one. It grows slowly, since a few fast calls prove little.
     void end(duration elapsed, std::size_t most) {
         if (used_ == 0) return;
         const auto fit = static_cast<std::size_t>(target * used_ / std::max(elapsed, duration{1}));
-        size_ = std::clamp<std::size_t>(fit, 1, std::min(most, std::max(size_, 4 * used_)));
+        fitting_ = std::clamp<std::size_t>(fit, 1, std::min(most, std::max(fitting_, 4 * used_)));
     }
 
 private:
-    static constexpr std::size_t unlimited = static_cast<std::size_t>(-1);
-
     /// Relaxed: an interrupt need only be seen soon.
     [[nodiscard, gnu::always_inline]] std::size_t allowed() const { return allowed_.load(std::memory_order_relaxed); }
 
     std::size_t used_ = 0;
     std::atomic<std::size_t> allowed_{0};
     std::size_t size_ = 1;
+    std::size_t fitting_ = 1;
 };
 
 } // namespace sleet::detail

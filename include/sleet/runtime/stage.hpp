@@ -1,23 +1,43 @@
 #pragma once
 
-#include <sleet/support/list.hpp>
-#include <sleet/support/owner.hpp>
 #include <sleet/channel/channel.hpp>
 #include <sleet/coroutine/task.hpp>
 #include <sleet/grouping/grouping.hpp>
+#include <sleet/support/clock.hpp>
+#include <sleet/support/list.hpp>
+#include <sleet/support/owner.hpp>
 
+#include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string_view>
 
 namespace sleet::detail {
 
+class task_core;
+
 /// The arguments of a `with`, and how to build a component from them.
 struct recipe {
     const void* arguments = nullptr;
     /// Copies the arguments into `keeper`, since the component may hold views of them, and builds it from the copy.
     void (*build)(const void* arguments, void* where, owner& keeper) = nullptr;
+    /// Set if `arguments` are needed after the start: returns a copy that `keeper` owns.
+    const void* (*retain)(const void* arguments, owner& keeper) = nullptr;
+};
+
+/// What the runtime asks of a stage.
+enum class hook : unsigned char {
+    build,
+    open,
+    work,    ///< Executes the task's unread tuples. Also names an error in `run`, `execute`, `ack` or `fail`.
+    tick,
+    unblock,
+    flush,
+    close,
+    discard, ///< Destroys the component, before a restart.
+    rebuild, ///< Builds and opens another.
 };
 
 /// One instance of a component, as the runtime sees it. A task is a stage and the stages that are chained to it.
@@ -27,37 +47,42 @@ public:
     std::size_t component_index = 0;
     std::size_t task_index = 0;
     list<std::span<channel>> outputs; ///< For each subscriber that is not chained.
+    recipe source;
+    void* object = nullptr; ///< The component, or null while there is none.
+
+    bool tracked = false;
+    bool traced = false;
+    bool has_tick = false;
+    bool has_unblock = false;
+    bool flushed = false;
+    duration tick_period{};
+    instant next_tick = never;
+    std::atomic<std::uint64_t> errors{0}; ///< A statistic, so relaxed.
 
     stage() = default;
     stage(const stage&) = delete;
     stage& operator=(const stage&) = delete;
 
-    void build(const recipe& from) {
-        from.build(from.arguments, storage(), arguments_);
-        object_ = storage();
-    }
+    virtual void call(hook /*which*/) {}
 
-    /// Null until it is built.
-    [[nodiscard]] void* object() const { return object_; }
+    /// The component's own coroutine, if it has one.
+    virtual std::optional<task<>> run() { return std::nullopt; }
 
     /// Shows a subscriber's grouping its route.
-    virtual void prepare(std::size_t edge, const route& route) = 0;
+    virtual void prepare(std::size_t /*edge*/, const route& /*route*/) {}
 
-    virtual void open() = 0;
-    /// The component's own coroutine, if it has one.
-    virtual std::optional<task<>> run() = 0;
-    /// Otherwise, this executes the task's unread tuples until they or its quantum run out.
-    virtual void execute() = 0;
-    virtual void flush() = 0;
-    virtual void close() = 0;
+    /// Applies the failure policy to the exception that is being handled. False means that it ends the job.
+    virtual bool recover(hook /*during*/) { return false; }
+
+    [[gnu::noinline]] void send(mark record) const {
+        for (const std::span<channel> channels : outputs) {
+            for (channel& to : channels) to.send(record);
+        }
+    }
 
 protected:
-    ~stage() = default;
+    [[gnu::noinline]] ~stage() = default;
 
-private:
-    virtual void* storage() = 0;
-
-    void* object_ = nullptr;
     owner arguments_;
 };
 

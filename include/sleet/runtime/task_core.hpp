@@ -1,29 +1,53 @@
 #pragma once
 
-#include <sleet/support/list.hpp>
 #include <sleet/channel/inbox.hpp>
 #include <sleet/channel/outbox.hpp>
 #include <sleet/coroutine/task.hpp>
 #include <sleet/runtime/control.hpp>
 #include <sleet/runtime/quantum.hpp>
 #include <sleet/runtime/stage.hpp>
+#include <sleet/runtime/stage_set.hpp>
+#include <sleet/runtime/summons.hpp>
+#include <sleet/runtime/trace.hpp>
 #include <sleet/runtime/waker.hpp>
 #include <sleet/support/clock.hpp>
+#include <sleet/support/list.hpp>
+#include <sleet/support/owner.hpp>
 
+#include <algorithm>
 #include <coroutine>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <stdexcept>
+#include <string_view>
+#include <utility>
 
 namespace sleet::detail {
 
 /// What an executor lends a task for a turn.
 struct shift {
-    instant now;                    ///< The last reading of the clock.
-    bool alone = false;             ///< Whether the task has no siblings on this executor.
-    std::size_t received = 0;       ///< Tuples since the executor last rested.
-    list<channel*> to_audit; ///< Channels whose tripwires were set lately.
+    instant now;              ///< The last reading of the clock.
+    bool alone = false;       ///< Whether the task has no siblings on this executor.
+    std::size_t received = 0; ///< Tuples since the executor last rested.
+    list<channel*> to_audit;  ///< Channels whose tripwires were set lately.
+};
+
+/// Work that a task does beside its coroutine, between calls into it: the bookkeeping of tracked tuples.
+class duty {
+public:
+    instant due = never;    ///< When `tend` is needed even if nothing wakes the task.
+    bool holds_back = false; ///< Whether a spout must wait for it.
+
+    /// Returns true if it has more to do at once.
+    virtual bool tend(shift& shift) = 0;
+
+    /// The spout's `run` has returned. It is held back from now on, until nothing is pending.
+    virtual void drain() {}
+
+protected:
+    ~duty() = default;
 };
 
 /// Storm's task: one coroutine, which takes its stages from `open` to `close`, and all that it can wait for.
@@ -31,21 +55,23 @@ struct shift {
 class task_core : public endpoint {
 public:
     enum class outcome : unsigned char { runnable, waiting, finished };
-    enum class reason : unsigned char { start, room, input, time, wake };
+    enum class reason : unsigned char { start, room, time, wake, input, backoff, drain };
 
     alignas(system::cache_line) quantum calls;
     inbox input;
-    bool may_go_on = true;      ///< What `ready` answers.
-    bool failed = false;        ///< A stage has thrown, so no chained one is called again.
-    list<stage*> stages; ///< Upstream first.
+    stage_set stages;
+    bool may_go_on = true; ///< What `ready` answers.
+    bool active = true;    ///< False in a spout that is deactivated.
+    duty* bookkeeping = nullptr;
+    summons summoned;
 
-    [[gnu::cold, gnu::noinline]] task_core(control& job, bool is_spout) : job_(&job), is_spout_(is_spout), life_(live()) { stack_.start(*life_); }
+    [[gnu::cold, gnu::noinline]] task_core(control& job, bool is_spout) : stages(job), job_(&job), is_spout_(is_spout) {}
     task_core(const task_core&) = delete;
     task_core& operator=(const task_core&) = delete;
     [[gnu::cold, gnu::noinline]] ~task_core() = default;
 
     /// Makes the task look up from whatever it is doing or waiting for. Any thread may call it.
-    void alert() {
+    [[gnu::noinline]] void alert() {
         calls.interrupt();
         wake();
         hurry();
@@ -53,51 +79,93 @@ public:
 
     /// Runs the coroutine for about one time slice, or until it waits for something that is not there.
     outcome turn(shift& shift) {
-        input.collect(*this);
         const instant slice_end = shift.now + time_slice;
+        input.collect(*this);
         for (;;) {
-            calls.begin(is_spout_ && shift.alone);
+            const bool punctual = !shift.alone || bookkeeping != nullptr || stages.next_tick() != never || !life_;
+            calls.begin(quantum_size(punctual));
+            if (summoned.is_pending()) return outcome::runnable;
             const outcome result = run_quantum(shift);
-            const instant began = std::exchange(shift.now, clock::now());
-            calls.end(shift.now - began, shift.alone ? long_quantum : short_quantum);
+            const instant began = std::exchange(shift.now, job_->now());
+            calls.end(shift.now - began, punctual ? short_quantum : long_quantum);
             if (!is_spout_) shift.received += calls.used();
-            if (result != outcome::runnable || shift.now >= slice_end) return result;
+            if (result != outcome::runnable || shift.now >= slice_end || job_->simulation() != nullptr) return result;
         }
     }
 
-    /// When a waiting task wants to be woken, if the executor has not been told yet.
-    instant take_alarm() { return std::exchange(alarm_, never); }
+    /// When the task needs `ring_alarm`, unless its executor has an alarm for no later than that. It knows of `seen`.
+    instant take_alarm(instant seen) {
+        const bool sleeps = (awaits_ == reason::time || awaits_ == reason::backoff) && deadline_ > seen;
+        const instant due = restarting_ ? never : std::min({sleeps ? deadline_ : never, stages.next_tick(), bookkeeping != nullptr ? bookkeeping->due : never});
+        return due < alarm_ ? alarm_ = due : never;
+    }
 
-    // The rest is for the task's own stages.
+    /// Ticks and times out without waiting for a turn, however many siblings are queued. False if the alarm is stale.
+    bool ring_alarm(instant due, shift& shift) {
+        if (due != alarm_ || finished_) return false;
+        alarm_ = never;
+        calls.begin(short_quantum);
+        keep_time(shift);
+        wake();
+        return true;
+    }
+
+    void move_to(run_queue& queue) {
+        alarm_ = never;
+        set_home(queue);
+    }
 
     [[nodiscard]] control& job() const { return *job_; }
+    [[nodiscard]] bool is_spout() const { return is_spout_; }
+    [[nodiscard]] bool is_restarting() const { return restarting_; }
+    [[nodiscard]] bool has_finished() const { return finished_; }
+    [[nodiscard]] reason awaits() const { return awaits_; }
+    [[nodiscard]] const channel* blocker() const { return output_.blocker(); }
+
+    // The rest is for the task's own stages.
 
     void suspend(reason awaits) { awaits_ = awaits; }
 
     void suspend_for(duration span) {
         awaits_ = reason::time;
-        alarm_ = deadline_ = clock::now() + span;
+        deadline_ = job_->now() + span;
     }
 
     /// Lets the sender write to a channel that has reached its limit. False means that the job is aborting, and the
     /// tuple is to be dropped.
     [[gnu::noinline]] static bool make_room(channel& to) { return static_cast<task_core&>(to.sender()).extend(to); }
 
-    bool extend(channel& to) {
+    /// Blocks the executor until the deadline, or until the task is hurried.
+    [[gnu::noinline]] void wait_in_place(instant deadline) {
+        if (simulator* const simulation = job_->simulation()) simulation->wait_in_place(*this, deadline);
+        else home().bell.wait(doorbell::urgent, deadline);
+        home().bell.ring(doorbell::work); // The wait may have forgotten a ring that was for the executor.
+    }
+
+    /// The second look that `stages.wary` asks for, before `sender` calls the chained `bolt`.
+    [[gnu::cold, gnu::noinline]] bool admits(const stage& sender, const stage& bolt, std::string_view stream) const {
         if (job_->aborting()) return false;
-        const outbox::pressure pressure = output_.gauge(to);
-        if (pressure != outbox::pressure::low) calls.interrupt();
-        if (pressure == outbox::pressure::severe) {
-            // This cannot deadlock: the graph has no cycle, and the receivers have other threads.
-            while (!job_->aborting() && !output_.clear()) home().bell.wait(doorbell::urgent, never);
-            home().bell.ring(doorbell::work | doorbell::urgent); // The waits forgot rings that were for the executor.
-        }
-        to.extend(to.flow.size() / 2);
+        if (sender.traced) trace(event::emit, sender.component, index, stream, bolt.component, index);
+        if (bolt.traced) trace(event::execute, bolt.component, index, stream, sender.component, index);
         return true;
     }
 
     /// The bolt's coroutine is being told that its input has ended.
     void note_end_of_input() { saw_end_ = true; }
+
+    /// Whether the current `run` has taken a tuple, and not yet seen the end.
+    bool is_midstream() {
+        input.settle();
+        return !saw_end_ && input.progress() != progress_at_run_;
+    }
+
+    /// Ends the coroutine at its next suspension and starts it again: after `backoff`, with a rebuilt component.
+    void restart(std::optional<duration> backoff) {
+        restarting_ = true;
+        rebuilds_ = backoff.has_value();
+        deadline_ = job_->now() + backoff.value_or(duration::zero());
+        calls.interrupt();
+    }
 
     /// An object that lives until the task finishes. A task may ask for only one type.
     template <class T>
@@ -111,70 +179,94 @@ public:
         return slot_;
     }
 
-    /// Ends the job with the exception that is being handled.
-    [[gnu::cold, gnu::noinline]] void fail(const stage& culprit) {
-        failed = true;
-        job_->fail({culprit.component, culprit.task_index});
-    }
-
 private:
     static constexpr duration time_slice = std::chrono::microseconds{500};
-    /// A fast task that turns slow keeps its quantum once, so that is short where a sibling would wait for it.
+    /// A fast task that turns slow keeps its quantum once, so that is short where a sibling or a timer would wait.
     static constexpr std::size_t short_quantum = 128;
     static constexpr std::size_t long_quantum = 4096;
 
-    struct more_input : std::suspend_always, context_awaitable {
+    struct pause : std::suspend_always, context_awaitable {
         task_core* task;
-        void await_suspend(std::coroutine_handle<> /*self*/) const { task->suspend(reason::input); }
+        reason awaits;
+        void await_suspend(std::coroutine_handle<> /*self*/) const { task->suspend(awaits); }
     };
 
+    pause until(reason awaits) { return {{}, {}, this, awaits}; }
+
     task<> live() {
-        for (std::size_t i = stages.size(); i > 0; --i) call(*stages[i - 1], &stage::open);
-        stage& first = *stages[0];
+        stage& head = stages.head();
+        if (rebuilds_) co_await until(reason::backoff);
+        if (rebuilds_) stages.call(head, hook::rebuild);
+        if (!std::exchange(opened_, true)) stages.open();
+        co_await until(reason::room);
+        if (job_->aborting()) co_return;
         try {
-            std::optional<task<>> body = job_->aborting() ? std::nullopt : first.run();
-            if (body) {
-                co_await *body;
-                if (!is_spout_ && !saw_end_) throw std::logic_error("the bolt's run returned before its input ended");
-            } else {
-                while (!input.ended()) {
-                    co_await more_input{{}, {}, this};
-                    if (!input.ended()) first.execute();
-                }
+            saw_end_ = false;
+            progress_at_run_ = input.progress();
+            std::optional<task<>> body = is_spout_ && head.flushed ? std::nullopt : head.run();
+            if (body) co_await *body;
+            if (body && !is_spout_ && !saw_end_) throw std::logic_error("the bolt's run returned before its input ended");
+            while (!body && !is_spout_ && !input.ended()) {
+                co_await until(reason::input);
+                if (!input.ended()) head.call(hook::work);
             }
         } catch (...) {
-            fail(first);
+            stages.blame(head, hook::work);
         }
-        for (stage* const part : stages) {
-            if (part != &first || is_spout_) call(*part, &stage::flush);
-            call(*part, &stage::close);
-            end_streams(*part);
+        while (restarting_ || owes_a_ready()) co_await until(reason::room);
+        stages.flush();
+        if (is_spout_ && bookkeeping != nullptr) {
+            bookkeeping->drain();
+            co_await until(reason::drain);
         }
+        stages.close();
     }
 
-    /// Calls a hook, unless the job is aborting.
-    [[gnu::noinline]] void call(stage& part, void (stage::*hook)()) {
-        try {
-            if (!job_->aborting()) (part.*hook)();
-        } catch (...) {
-            fail(part);
-        }
+    /// A compiler that awaits eagerly calls `ready` once more as a spout's loop ends. A simulation must give the same
+    /// trace with every compiler, so there each spout ends with the suspension that this would cause.
+    [[nodiscard]] bool owes_a_ready() const {
+        return job_->simulation() != nullptr && is_spout_ && may_go_on && calls.interrupted();
     }
 
-    void end_streams(stage& part) {
-        if (job_->aborting()) return;
-        for (const auto channels : part.outputs) {
-            for (channel& to : channels) to.send(mark::end_of_stream);
+    [[nodiscard]] std::size_t quantum_size(bool punctual) const {
+        if (stages.head().traced && !is_spout_) return 1;
+        if (simulator* const simulation = job_->simulation()) return is_spout_ ? long_quantum : simulation->batch_size();
+        return is_spout_ && !punctual ? quantum::unlimited : calls.fitting();
+    }
+
+    bool extend(channel& to) {
+        if (job_->aborting()) return false;
+        const outbox::pressure pressure = output_.gauge(to, job_->now());
+        if (pressure != outbox::pressure::low) calls.interrupt();
+        // This cannot deadlock: the graph has no cycle, and the receivers have other threads.
+        while (pressure == outbox::pressure::severe && !job_->aborting() && !output_.clear(job_->now())) wait_in_place(never);
+
+        std::size_t slots = to.flow.size() / 2;
+        if (simulator* const simulation = job_->simulation()) {
+            slots = std::min(slots, simulation->batch_size());
+            if (is_spout_) calls.interrupt();
         }
+        if (to.kind().traced) trace(event::emit, to);
+        to.extend(to.kind().traced ? 1 : slots);
+        return true;
+    }
+
+    /// Returns true if the bookkeeping has more to do at once.
+    [[gnu::noinline]] bool keep_time(shift& shift) {
+        if (shift.now >= stages.next_tick() && !restarting_) stages.tick(shift.now);
+        return bookkeeping != nullptr && opened_ && bookkeeping->tend(shift);
     }
 
     outcome run_quantum(shift& shift) {
+        if (!life_ || restarting_) begin_life();
+        const bool busy = keep_time(shift);
         do {
             may_go_on = !(is_spout_ ? job_->stopping() : job_->aborting());
             if (!may_go_on) calls.interrupt(); // So that every `ready` asks.
-            const bool resumable = can_resume(shift);
+            const bool resumable = !restarting_ && can_resume(shift);
             if (job_->aborting()) return abandon();
-            if (!resumable) return outcome::waiting;
+            if (restarting_) break;
+            if (!resumable) return busy ? outcome::runnable : outcome::waiting;
             const bool returned = stack_.resume();
             input.settle();
             if (returned) return finish();
@@ -182,29 +274,50 @@ private:
         return outcome::runnable;
     }
 
+    [[gnu::cold, gnu::noinline]] void begin_life() {
+        life_.reset();
+        if (std::exchange(restarting_, false) && rebuilds_) stages.head().call(hook::discard);
+        life_.emplace(live());
+        stack_ = {};
+        stack_.start(*life_);
+        awaits_ = reason::start;
+    }
+
     bool can_resume(shift& shift) {
+        if (awaits_ == reason::start) return true;
+        if (awaits_ == reason::drain) return !bookkeeping->holds_back;
         if (!may_go_on) return true;
+        if (awaits_ == reason::backoff) return shift.now >= deadline_;
         if (awaits_ == reason::time) {
-            if (clock::now() < deadline_) return false;
+            if (shift.now < deadline_) return false;
             awaits_ = reason::room;
         }
-        if (!output_.clear()) return false;
-        if (awaits_ == reason::wake) return slot()->consume();
-        if (awaits_ != reason::input || input.advance(shift.to_audit)) return true;
-        if (input.ended() && !std::exchange(flushed_, true)) call(*stages[0], &stage::flush);
-        return input.ended();
+        if (output_.blocker() != nullptr && !output_.clear(job_->now())) return false;
+        if (is_spout_ && (!active || (bookkeeping != nullptr && bookkeeping->holds_back))) return false;
+        if (awaits_ == reason::wake) return slot_ && slot_->consume();
+        return awaits_ != reason::input || find_input(shift);
+    }
+
+    bool find_input(shift& shift) {
+        const bool found = input.advance(shift.to_audit);
+        if (input.take_unblock()) stages.unblock();
+        if (input.flushed() && !stages.head().flushed && !restarting_) stages.flush();
+        if (found && stages.head().traced) trace(event::execute, input.current());
+        return found || input.ended();
     }
 
     /// A coroutine that asked whether to go on is told no, once. One that asked for input is never resumed, so it
     /// cannot mistake an abort for the end of its input.
-    outcome abandon() {
+    [[gnu::cold]] outcome abandon() {
         may_go_on = false;
         calls.interrupt();
-        if (awaits_ != reason::start && awaits_ != reason::input) stack_.resume();
+        const bool asked = awaits_ == reason::room || awaits_ == reason::time || awaits_ == reason::wake;
+        if (asked && !restarting_) stack_.resume();
         return finish();
     }
 
-    outcome finish() {
+    [[gnu::cold, gnu::noinline]] outcome finish() {
+        finished_ = true;
         life_.reset();
         scratch_keeper_.clear();
         input.settle();
@@ -214,9 +327,13 @@ private:
 
     control* job_;
     bool is_spout_;
-    bool flushed_ = false;
+    bool opened_ = false;
+    bool finished_ = false;
     bool saw_end_ = false;
+    bool restarting_ = false;
+    bool rebuilds_ = false;
     reason awaits_ = reason::start;
+    std::uint64_t progress_at_run_ = 0;
     instant deadline_;
     instant alarm_ = never;
     void* scratch_ = nullptr;

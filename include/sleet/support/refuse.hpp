@@ -58,7 +58,7 @@ template <class T>
 constexpr auto type_name() {
     constexpr std::string_view signature = __PRETTY_FUNCTION__;
     constexpr std::size_t first = signature.find("T = ") + 4;
-    return name<signature.size() - first>{signature.substr(first)};
+    return name<signature.size() - first>{signature.substr(first, signature.size() - first - 1)};
 }
 
 } // namespace sleet::detail

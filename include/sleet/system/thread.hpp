@@ -4,15 +4,18 @@
 #include <sleet/support/clock.hpp>
 #include <sleet/support/join.hpp>
 
+#include <array>
 #include <atomic>
 #include <cerrno>
 #include <cstddef>
 #include <cstdint>
 #include <ctime>
+#include <string>
 #include <string_view>
 
 #include <linux/futex.h>
 #include <pthread.h>
+#include <sched.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -32,10 +35,40 @@ void prefetch_for_write(const void* address) {
 #endif
 }
 
-/// Names the calling thread `label` + `suffix`, shortening the label to fit Linux's 15 bytes.
-inline void name_thread(std::string_view label, std::string_view suffix) {
-    pthread_setname_np(pthread_self(), join({label.substr(0, 15 - suffix.size()), suffix}).c_str());
+/// Names a thread `label`-`suffix`, shortening the label to fit Linux's 15 bytes.
+inline void name_thread(pthread_t thread, std::string_view label, std::string_view suffix) {
+    const std::size_t room = 14 - suffix.size();
+    pthread_setname_np(thread, join({{label.data(), label.size() < room ? label.size() : room}, "-", suffix}).c_str());
 }
+
+inline std::string thread_name() {
+    std::array<char, 16> name{};
+    pthread_getname_np(pthread_self(), name.data(), name.size());
+    return join({name.data()});
+}
+
+/// The CPUs that the process may use when this is made.
+class cpu_set {
+public:
+    cpu_set() { sched_getaffinity(getpid(), sizeof allowed_, &allowed_); }
+
+    /// Keeps a thread to one of `shares` consecutive parts. With more parts than CPUs, parts share a CPU.
+    void pin(pthread_t thread, std::size_t share, std::size_t shares) const {
+        const auto count = static_cast<std::size_t>(CPU_COUNT(&allowed_));
+        const std::size_t first = share * count / shares;
+        const std::size_t last = (share + 1) * count / shares;
+        cpu_set_t part{};
+        for (std::size_t cpu = 0, rank = 0; rank < count; ++cpu) {
+            if (!CPU_ISSET(cpu, &allowed_)) continue;
+            if (rank == first || (rank > first && rank < last)) CPU_SET(cpu, &part);
+            ++rank;
+        }
+        pthread_setaffinity_np(thread, sizeof part, &part);
+    }
+
+private:
+    cpu_set_t allowed_{};
+};
 
 /// `std::atomic::wait` with a deadline. Returns false once that has passed, and may return true for no reason.
 inline bool sleep_while(const std::atomic<unsigned>& word, unsigned value, instant deadline) {

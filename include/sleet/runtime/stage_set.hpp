@@ -1,0 +1,104 @@
+#pragma once
+
+#include <sleet/runtime/control.hpp>
+#include <sleet/runtime/stage.hpp>
+#include <sleet/support/clock.hpp>
+#include <sleet/support/list.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <utility>
+
+namespace sleet::detail {
+
+/// A task's stages, upstream first, and the order in which their hooks and control records go.
+class stage_set {
+public:
+    /// While this is set, no chained bolt is called without a second look: one has failed, or one is traced.
+    bool wary = false;
+
+    explicit stage_set(control& job) : job_(&job) {}
+
+    void add(stage& part) { parts_.push_back(&part); }
+
+    [[nodiscard]] stage& head() const { return *parts_[0]; }
+    [[nodiscard]] stage* const* begin() const { return parts_.begin(); }
+    [[nodiscard]] stage* const* end() const { return parts_.end(); }
+
+    /// Calls a hook, unless the job is aborting or the stage is waiting to be rebuilt.
+    [[gnu::noinline]] void call(stage& part, hook which) {
+        try {
+            if (!job_->aborting() && (part.object != nullptr || which == hook::build || which == hook::rebuild)) part.call(which);
+        } catch (...) {
+            blame(part, which);
+        }
+    }
+
+    /// Deals with the exception that is being handled.
+    [[gnu::cold, gnu::noinline]] void blame(stage& culprit, hook during) {
+        culprit.errors.fetch_add(1, std::memory_order_relaxed);
+        if (culprit.recover(during)) return;
+        wary = true;
+        job_->fail({culprit.component, culprit.task_index});
+    }
+
+    /// Downstream first, so that an `open` may emit.
+    void open() {
+        for (std::size_t i = parts_.size(); i > 0; --i) call(*parts_[i - 1], hook::open);
+        const instant now = job_->now();
+        for (stage* const part : parts_) {
+            if (part->tick_period > duration::zero()) part->next_tick = now + part->tick_period;
+        }
+        tick(now);
+    }
+
+    [[nodiscard]] instant next_tick() const { return next_tick_; }
+
+    /// Ticks that a stall made miss their time are not made up for.
+    [[gnu::noinline]] void tick(instant now) {
+        next_tick_ = never;
+        for (stage* const part : parts_) {
+            if (part->next_tick <= now) {
+                call(*part, hook::tick);
+                part->next_tick += part->tick_period;
+                if (const instant after = job_->now(); part->next_tick <= after) part->next_tick = after + part->tick_period;
+            }
+            next_tick_ = std::min(next_tick_, part->next_tick);
+        }
+    }
+
+    [[gnu::noinline]] void unblock() {
+        for (stage* const part : parts_) {
+            call(*part, hook::unblock);
+            part->send(mark::unblock);
+        }
+    }
+
+    /// The task will get no fresh input. Untracked, a chained bolt still may, from its sender's `close`.
+    void flush() {
+        for (stage* const part : parts_) {
+            if (part->tracked || part == &head()) flush(*part);
+        }
+    }
+
+    void close() {
+        for (stage* const part : parts_) {
+            flush(*part);
+            call(*part, hook::close);
+            if (!job_->aborting()) part->send(mark::end_of_stream);
+        }
+    }
+
+private:
+    [[gnu::noinline]] void flush(stage& part) {
+        if (std::exchange(part.flushed, true)) return;
+        call(part, hook::flush);
+        if (part.tracked) part.send(mark::flush);
+    }
+
+    control* job_;
+    list<stage*> parts_;
+    instant next_tick_ = never;
+};
+
+} // namespace sleet::detail
