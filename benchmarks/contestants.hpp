@@ -33,9 +33,24 @@ std::uint64_t hop(std::size_t count);
 std::uint64_t pipeline(std::size_t count);
 std::uint64_t chained(std::size_t count);
 std::uint64_t word_count(std::size_t count, layout threads);
+std::uint64_t tracked_word_count(std::size_t count, layout threads);
 std::uint64_t keyed(std::size_t count, std::size_t tasks);
 paced_run paced(std::size_t count);
 } // namespace with_sleet
+
+/// What sleet costs when it is not moving tuples. Each gives samples in milliseconds.
+namespace overhead {
+/// For each rebalance of 16 busy tasks: how long the call took, and the longest that any task went without a tuple.
+struct rebalances {
+    std::vector<double> calls;
+    std::vector<double> gaps;
+    std::vector<double> usual_gaps; ///< Over as long a time, with no rebalance.
+};
+rebalances rebalance(std::size_t rounds);
+std::vector<double> tiny_job(std::size_t rounds);
+std::vector<double> idle_cpu_per_second();
+std::vector<double> simulated_hour(std::size_t rounds);
+} // namespace overhead
 
 /// oneTBB's flow graph: a message for each tuple, or for each vector of them if `batched`.
 namespace with_tbb {

@@ -60,7 +60,10 @@ std::vector<workload> workloads() {
         hop.contestants.push_back({"oneTBB", million / 2, with_tbb::hop});
         pipeline.contestants.push_back({"oneTBB", million / 4, with_tbb::pipeline, 60, 150});
     }
-    return {hop, pipeline, chained, word_count({1, 1, 1}), word_count({1, 2, 2}), word_count({2, 4, 4}), keyed(4), keyed(64)};
+    const workload tracked{"tracked word count 1/2/2/1", reference::word_count_loop, words_per_sentence,
+        {{"sleet", million, [](std::size_t n) { return with_sleet::tracked_word_count(n, {1, 2, 2}); }},
+         {"untracked", million, [](std::size_t n) { return with_sleet::word_count(n, {1, 2, 2}); }, 0.7}}};
+    return {hop, pipeline, chained, word_count({1, 1, 1}), word_count({1, 2, 2}), word_count({2, 4, 4}), tracked, keyed(4), keyed(64)};
 }
 
 void print_paced(const char* name, paced_run (*run)(std::size_t), std::size_t count) {
@@ -70,6 +73,20 @@ void print_paced(const char* name, paced_run (*run)(std::size_t), std::size_t co
     const double busy = static_cast<double>(std::clock() - began) / CLOCKS_PER_SEC;
     const auto micros = [&](double share) { return static_cast<double>(percentile(seen.nanoseconds, share)) / 1e3; };
     std::printf("| %s | %.0f | %.0f | %.0f%% |\n", name, micros(0.5), micros(0.99), 100 * busy / seconds);
+}
+
+void print_overhead(std::size_t rounds) {
+    const auto row = [](const char* what, const std::vector<double>& samples) {
+        std::printf("| %s | %.2f | %.2f |\n", what, percentile(samples, 0.5), percentile(samples, 0.99));
+    };
+    std::puts("\n| Overhead | Median, ms | 99th percentile, ms |\n|---|--:|--:|");
+    const overhead::rebalances moves = overhead::rebalance(rounds);
+    row("rebalance of 16 busy tasks: the call", moves.calls);
+    row("longest pause of any of them", moves.gaps);
+    row("the same with no rebalance", moves.usual_gaps);
+    row("job of 10 tuples on 4 executors", overhead::tiny_job(rounds));
+    row("CPU time in an idle second", overhead::idle_cpu_per_second());
+    row("simulated hour, a tuple a second", overhead::simulated_hour(rounds / 10 + 1));
 }
 
 void run(std::vector<std::string_view> names) {
@@ -87,6 +104,7 @@ void run(std::vector<std::string_view> names) {
         print_paced("sleet", with_sleet::paced, 20'000 / divisor);
         print_paced("mutex and condition variable", reference::paced_condition_variables, 20'000 / divisor);
     }
+    if (wanted("overhead")) print_overhead(200 / divisor);
 }
 
 } // namespace

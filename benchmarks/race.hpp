@@ -74,14 +74,36 @@ inline void print_race_header() {
               "|---|--:|--:|---|--:|--:|--:|--:|");
 }
 
-/// Each ratio is the median over rounds in which both ran back to back. Near and far rounds are kept apart, and one
-/// in which the round trip changed is run again.
-inline void race(const workload& work, std::size_t rounds, std::size_t divisor) {
-    struct round {
-        double trip;
-        std::vector<double> speeds;
+struct round {
+    double trip;
+    std::vector<double> speeds; ///< Million tuples a second, by contestant.
+};
+
+/// Each ratio is the median of those within a round, where both contestants ran back to back.
+inline void print_rows(const workload& work, const std::vector<round>& rounds) {
+    const auto median = [&](auto of) {
+        std::vector<double> values(rounds.size());
+        std::ranges::transform(rounds, values.begin(), of);
+        return percentile(values, 0.5);
     };
-    const auto is_far = [](double trip) { return trip > 170; };
+        for (std::size_t i = 1; i < work.contestants.size(); ++i) {
+            const contestant& other = work.contestants[i];
+            const double ratio = median([&](const round& r) { return r.speeds[0] / r.speeds[i]; });
+            std::printf("| %s | %.0f | %.0f | %s | %.1f | %.2f |", work.name.c_str(),
+                        median([](const round& r) { return r.trip; }), median([](const round& r) { return r.speeds[0]; }),
+                        other.name.c_str(), median([&](const round& r) { return r.speeds[i]; }), ratio);
+            for (const double target : {other.floor, other.goal}) {
+                if (target > 0) std::printf(" %g%s", target, ratio < target ? " missed" : "");
+                std::printf(" |");
+            }
+            std::puts("");
+        }
+    (void)std::fflush(stdout);
+}
+
+/// Near and far rounds are kept apart, and one in which the round trip changed is run again.
+inline void race(const workload& work, std::size_t rounds, std::size_t divisor) {
+    const auto is_far = [](double trip) { return trip > 250; };
     std::map<std::size_t, std::uint64_t> answers;
     std::map<bool, std::vector<round>> by_distance;
     for (std::size_t kept = 0, tries = 0; kept < rounds; ++tries) {
@@ -100,26 +122,7 @@ inline void race(const workload& work, std::size_t rounds, std::size_t divisor) 
         by_distance[is_far(result.trip)].push_back(result);
         ++kept;
     }
-    for (const auto& [far, results] : by_distance) {
-        const auto median = [&](auto of) {
-            std::vector<double> values(results.size());
-            std::ranges::transform(results, values.begin(), of);
-            return percentile(values, 0.5);
-        };
-        for (std::size_t i = 1; i < work.contestants.size(); ++i) {
-            const contestant& other = work.contestants[i];
-            const double ratio = median([&](const round& r) { return r.speeds[0] / r.speeds[i]; });
-            std::printf("| %s | %.0f | %.0f | %s | %.1f | %.2f |", work.name.c_str(),
-                        median([](const round& r) { return r.trip; }), median([](const round& r) { return r.speeds[0]; }),
-                        other.name.c_str(), median([&](const round& r) { return r.speeds[i]; }), ratio);
-            for (const double target : {other.floor, other.goal}) {
-                if (target > 0) std::printf(" %g%s", target, ratio < target ? " missed" : "");
-                std::printf(" |");
-            }
-            std::puts("");
-        }
-    }
-    (void)std::fflush(stdout);
+    for (const auto& [far, results] : by_distance) print_rows(work, results);
 }
 
 } // namespace bench

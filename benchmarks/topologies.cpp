@@ -24,6 +24,19 @@ struct Source {
     }
 };
 
+/// Each sentence is a root, and the job ends only when all are acked.
+struct TrackedSource {
+    using output = std::string;
+    using message_id = std::size_t;
+    std::size_t count;
+    Sentences make{};
+
+    sleet::task<> run(auto& ctx) {
+        for (std::size_t i = ctx.task_index(); i < count && co_await ctx.ready(); i += ctx.task_count()) ctx.emit_tracked(i, make(i));
+    }
+    static void fail(std::size_t /*id*/, auto& /*ctx*/) { throw std::runtime_error("a sentence failed"); }
+};
+
 struct Numbers {
     std::uint64_t operator()(std::size_t index) const { return index; }
 };
@@ -61,6 +74,18 @@ std::uint64_t checksum_of(std::size_t count, const sleet::config& settings = {})
     return job.template instances<"sink">()[0].checksum;
 }
 
+template <class Spout>
+std::uint64_t count_words(std::size_t count, layout threads) {
+    using WordCount = sleet::topology<sleet::spout<"source", Spout>,
+                                      sleet::bolt<"split", Split, sleet::from<"source", sleet::shuffle>>,
+                                      sleet::bolt<"count", Count, sleet::from<"split", sleet::fields<&Word::text>>>,
+                                      sleet::bolt<"sink", SumTallies, sleet::from<"count", sleet::shuffle>>>;
+    return checksum_of<WordCount>(count, sleet::config{}
+                                             .executors("source", threads.spouts)
+                                             .executors("split", threads.splits)
+                                             .executors("count", threads.counts));
+}
+
 } // namespace
 
 std::uint64_t hop(std::size_t count) {
@@ -72,16 +97,9 @@ std::uint64_t pipeline(std::size_t count) { return checksum_of<Pipeline<sleet::s
 
 std::uint64_t chained(std::size_t count) { return checksum_of<Pipeline<sleet::chained>>(count); }
 
-std::uint64_t word_count(std::size_t count, layout threads) {
-    using WordCount = sleet::topology<sleet::spout<"source", Source<Sentences>>,
-                                      sleet::bolt<"split", Split, sleet::from<"source", sleet::shuffle>>,
-                                      sleet::bolt<"count", Count, sleet::from<"split", sleet::fields<&Word::text>>>,
-                                      sleet::bolt<"sink", SumTallies, sleet::from<"count", sleet::shuffle>>>;
-    return checksum_of<WordCount>(count, sleet::config{}
-                                             .executors("source", threads.spouts)
-                                             .executors("split", threads.splits)
-                                             .executors("count", threads.counts));
-}
+std::uint64_t word_count(std::size_t count, layout threads) { return count_words<Source<Sentences>>(count, threads); }
+
+std::uint64_t tracked_word_count(std::size_t count, layout threads) { return count_words<TrackedSource>(count, threads); }
 
 std::uint64_t keyed(std::size_t count, std::size_t tasks) {
     using Keyed = sleet::topology<sleet::spout<"source", Source<KeyedPairs>>,

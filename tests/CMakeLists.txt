@@ -27,6 +27,20 @@ if(NOT SLEET_SANITIZE)
     target_link_libraries(memory_tests PRIVATE sleet_checked test_main)
     add_test(NAME memory COMMAND memory_tests)
 
+    # The simulation must catch a bug that shows only in some orders of events: an acker that lets a late message
+    # count for the next root in the same slot.
+    set(acker ${PROJECT_SOURCE_DIR}/include/sleet/tracking/acker.hpp)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${acker})
+    file(READ ${acker} code)
+    string(REPLACE "message.root < known.root || " "" code "${code}")
+    file(CONFIGURE OUTPUT planted/sleet/tracking/acker.hpp CONTENT "${code}" @ONLY)
+    add_executable(planted_bug simulation.cpp)
+    target_include_directories(planted_bug BEFORE PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/planted)
+    target_compile_options(planted_bug PRIVATE -O0)
+    target_link_libraries(planted_bug PRIVATE sleet_checked test_main)
+    add_test(NAME planted_bug COMMAND planted_bug --abort "tracked trees*")
+    set_tests_properties(planted_bug PROPERTIES PASS_REGULAR_EXPRESSION "FAILED.*seed := [0-9]+")
+
     foreach(name compile_errors packaging)
         add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${name}/check ${CMAKE_CXX_COMPILER})
     endforeach()

@@ -169,6 +169,14 @@ struct Quitter {
     static sleet::task<> run(auto& ctx) { co_await ctx.next(); }
 };
 
+struct Obedient {
+    std::atomic<bool>* waiting;
+    sleet::task<> run(auto& ctx) {
+        *waiting = true;
+        while (co_await ctx.sleep_for(1h)) {}
+    }
+};
+
 /// Runs `action` on its first tuple.
 struct Acting {
     std::function<void(const sleet::basic_context&)> action;
@@ -220,14 +228,23 @@ TEST_CASE("a bolt that returns before its input ends is an error") {
           "sink task 0: the bolt's run returned before its input ended");
 }
 
-TEST_CASE("a task may stop its own job, but not wait for it") {
+TEST_CASE("a bolt may return when ready tells it of an abort") {
+    std::atomic<bool> waiting = false;
+    const auto job = sleet::start<Hop<Numbers, Obedient>>(with<"sink">(&waiting));
+    REQUIRE(eventually([&] { return waiting.load(); }));
+    job.abort();
+    CHECK_NOTHROW(job.wait());
+}
+
+TEST_CASE("a task may stop its own job, but not block on it") {
     using Job = sleet::job<Hop<Numbers, Acting>>;
     std::promise<const Job*> self;
-    const auto call = GENERATE(&Job::stop, &Job::wait);
+    const auto call = GENERATE(&Job::stop, &Job::wait, &Job::deactivate);
     const Job job = sleet::start<Hop<Numbers, Acting>>(with<"sink">([&](auto&) { (self.get_future().get()->*call)(); }));
     self.set_value(&job);
+    const std::string action = call == &Job::wait ? "wait for" : "deactivate";
     CHECK(message_of<sleet::task_error>([&] { job.wait(); }) ==
-          (call == &Job::stop ? "" : "sink task 0: a task cannot wait for its own job"));
+          (call == &Job::stop ? "" : "sink task 0: a task cannot " + action + " its own job"));
 }
 
 TEST_CASE("blocking code sees stop through its token") {

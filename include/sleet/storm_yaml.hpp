@@ -145,6 +145,7 @@ private:
     std::string take_key(std::string_view& rest) {
         std::string key;
         if (rest[0] == '"' || rest[0] == '\'') key = take_quoted(rest);
+        rest = trim(rest);
         const std::size_t colon = find_mark(uncommented(rest), ':');
         if (colon == npos || (rest[0] == '-' && is_blank_at(rest, 1))) fail("expected `key: value`, with a space after the colon");
         key += trim(rest.substr(0, colon));

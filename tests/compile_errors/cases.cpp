@@ -142,6 +142,24 @@ void wrong(job<Right>& ended) { (void)ended.instances<"other">(); }
 #elif defined(INSTANCES_OF_TEMPORARY) // giver|temporary job
 using Wrong = Right;
 void wrong() { run<Right>().instances<"giver">(); }
+#elif defined(TICK_WITHOUT_HOOK) // taker|no tick
+using Wrong = Hop<Source<>, Sink, shuffle, tick_every_ms<10>>;
+#elif defined(SPOUT_THAT_SKIPS) // giver|no input to skip
+using Wrong = topology<spout<"giver", Source<>, skip_errors>>;
+#elif defined(TRACKED_WITHOUT_ID) // giver|not a tracked spout
+using Wrong = Hop<Does<[](auto& ctx) { ctx.emit_tracked(1, 1); }>, Sink>;
+#elif defined(ACK_WITHOUT_ID) // giver|would never be called
+struct Spout : Source<> { void ack(int, auto&) {} };
+using Wrong = Hop<Spout, Sink>;
+#elif defined(ACK_WITHOUT_CONTEXT) // giver|ack|wrong signature
+struct Spout : Source<> { using message_id = int; void ack(int) {} };
+using Wrong = Hop<Spout, Sink>;
+#elif defined(RETRY_WITHOUT_HOOK) // giver|has no retry
+struct Spout : Source<> { using message_id = int; void fail(int id, auto& ctx) { ctx.retry_after(std::chrono::seconds{1}, id); } };
+using Wrong = Hop<Spout, Sink>;
+#elif defined(CONFIGURATION_NOT_STATIC) // giver|make it static
+struct Spout : Source<> { config configuration() { return {}; } };
+using Wrong = Hop<Spout, Sink>;
 #elif defined(TEMPORARY_TASK) // only a named task
 static_assert(detail::has_gcc_12_faults, "this compiler needs no rule that it can await only a named task");
 task<> write(Word word);
@@ -151,4 +169,5 @@ using Wrong = Right;
 using Wrong = Right;
 #endif
 
-void use() { run<Wrong>(); }
+int main() { // NOLINT(bugprone-exception-escape)
+ run<Wrong>(); }

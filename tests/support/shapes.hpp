@@ -88,15 +88,18 @@ inline const std::vector<std::string> diamond_threads{"source", "left", "right",
 inline sleet::config random_counts(std::mt19937& random) {
     sleet::config counts;
     counts.workers(draw(random, 1, 3));
-    for (const std::string& name : diamond_threads) counts.executors(name, draw(random, 1, 4)).tasks(name, draw(random, 1, 7));
+    for (const std::string& name : diamond_threads) {
+        counts.executors(name, draw(random, 1, 4));
+        counts.tasks(name, draw(random, 1, 7));
+    }
     return counts;
 }
 
 /// Compares a finished job with the same steps done in a plain loop.
-inline void check_diamond(const sleet::job<Diamond>& job) {
+void check_diamond(const auto& job) {
     std::vector<std::uint64_t> expected;
     const auto keep = [&](std::uint64_t value) { expected.push_back(value); };
-    for (std::uint64_t first = 0; const ItemSource& source : job.instances<"source">()) {
+    for (std::uint64_t first = 0; const ItemSource& source : job.template instances<"source">()) {
         for (std::uint64_t value = first; value < first + static_cast<std::uint64_t>(source.sent); ++value) {
             expand<1>(value, [&](std::uint64_t next) { expand<3>(next, keep); });
             expand<2>(value, keep);
@@ -104,17 +107,17 @@ inline void check_diamond(const sleet::job<Diamond>& job) {
         first += std::uint64_t{1} << 32U;
     }
     std::ranges::sort(expected);
-    const bool same = gathered(job.instances<"sink">()) == expected;
-    CHECK(same);
-    CHECK(total(job.instances<"join">(), &Join::received) == std::ssize(expected));
+    const bool same = gathered(job.template instances<"sink">()) == expected;
+    REQUIRE(same);
+    REQUIRE(total(job.template instances<"join">(), &Join::received) == std::ssize(expected));
 
     const auto disorder = [](const auto&... components) { return (total(components, &Ordered::out_of_order) + ...); };
-    CHECK(disorder(job.instances<"left">(), job.instances<"right">(), job.instances<"inline">(), job.instances<"join">(),
-                   job.instances<"sink">()) == 0);
+    REQUIRE(disorder(job.template instances<"left">(), job.template instances<"right">(), job.template instances<"inline">(), job.template instances<"join">(),
+                   job.template instances<"sink">()) == 0);
 
     std::multiset<std::uint64_t> keys;
-    for (const ItemSink& task : job.instances<"sink">()) keys.insert(task.keys.begin(), task.keys.end());
-    CHECK(std::ranges::adjacent_find(keys) == keys.end());
+    for (const ItemSink& task : job.template instances<"sink">()) keys.insert(task.keys.begin(), task.keys.end());
+    REQUIRE(std::ranges::adjacent_find(keys) == keys.end());
 }
 
 } // namespace support

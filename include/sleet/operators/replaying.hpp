@@ -29,6 +29,15 @@ struct with_stream<streams<Streams...>, Extra> {
     using type = streams<Streams..., Extra>;
 };
 
+/// A wrapper has a `tick` only if what it wraps has one.
+template <class Wrapper, bool Ticks>
+struct forwards_tick {};
+
+template <class Wrapper>
+struct forwards_tick<Wrapper, true> {
+    void tick(auto& ctx) { static_cast<Wrapper&>(*this).template forward<tick_hook>(ctx); }
+};
+
 } // namespace detail
 
 /// Makes any spout reliable. Each tuple of its default stream is tracked, and sent again if it fails: after a backoff
@@ -37,7 +46,9 @@ struct with_stream<streams<Streams...>, Extra> {
 /// It is built from the spout's own arguments. A spout that uses `emit_tracked` gets `ack`, or `fail` once for a tuple
 /// that gave up.
 template <class Spout, std::size_t Retries = 5, std::size_t BackoffMilliseconds = 100>
-class replaying {
+class replaying : public detail::forwards_tick<replaying<Spout, Retries, BackoffMilliseconds>, detail::tick_hook::is_named_in<Spout>()> {
+    friend detail::forwards_tick<replaying, true>;
+
     using inner_output = detail::output_of<Spout>;
     using inner_id = typename detail::id_of<Spout>::type;
     using tuple = detail::nth<detail::position(inner_output::names, default_stream), typename inner_output::tuples>;
@@ -77,12 +88,6 @@ public:
     void open(auto& ctx) { forward<detail::open_hook>(ctx); }
     void flush(auto& ctx) { forward<detail::flush_hook>(ctx); }
     void close(auto& ctx) { forward<detail::close_hook>(ctx); }
-
-    template <class Context>
-        requires(detail::has<detail::tick_hook, Spout, Context&>())
-    void tick(Context& ctx) {
-        forward<detail::tick_hook>(ctx);
-    }
 
     void ack(message_id sent, auto& ctx) { answer<detail::ack_hook>(sent, ctx); }
 

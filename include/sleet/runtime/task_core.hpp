@@ -205,7 +205,7 @@ private:
             progress_at_run_ = input.progress();
             std::optional<task<>> body = is_spout_ && head.flushed ? std::nullopt : head.run();
             if (body) co_await *body;
-            if (body && !is_spout_ && !saw_end_) throw std::logic_error("the bolt's run returned before its input ended");
+            if (body && !is_spout_ && !saw_end_ && !job_->aborting()) throw std::logic_error("the bolt's run returned before its input ended");
             while (!body && !is_spout_ && !input.ended()) {
                 co_await until(reason::input);
                 if (!input.ended()) head.call(hook::work);

@@ -1,0 +1,121 @@
+// parallelism [WORKERS [EXECUTORS [TASKS]]]   Shows how workers, executors and tasks relate, and rebalances a live job.
+//
+//     spout --shuffle--> split --fields--> count
+
+#include <sleet/sleet.hpp>
+
+#include <array>
+#include <chrono>
+#include <cstddef>
+#include <exception>
+#include <fstream>
+#include <iostream>
+#include <iterator>
+#include <map>
+#include <sstream>
+#include <string>
+#include <thread>
+#include <vector>
+
+using namespace std::chrono_literals;
+using Counts = std::map<std::string, long>;
+
+constexpr std::array sentences{"my dog has fleas", "the cow jumped over the moon", "an apple a day", "the dog ate my homework"};
+
+std::vector<std::string> words_of(const std::string& sentence) {
+    std::istringstream text{sentence};
+    return {std::istream_iterator<std::string>{text}, {}};
+}
+
+/// Remembers the threads that a task has run on.
+struct Traveller {
+    std::thread::id last;
+    std::string threads;
+
+    void note_thread() {
+        if (std::exchange(last, std::this_thread::get_id()) == last) return;
+        std::string name;
+        std::ifstream{"/proc/thread-self/comm"} >> name;
+        threads += ' ' + name;
+    }
+};
+
+struct Spout : Traveller {
+    using output = std::string;
+    using message_id = std::size_t;
+    std::array<long, sentences.size()> acked{};
+
+    sleet::task<> run(auto& ctx) {
+        for (std::size_t i = 0; co_await ctx.ready(); i = (i + 1) % sentences.size()) {
+            note_thread();
+            ctx.emit_tracked(i, sentences[i]);
+        }
+    }
+    void ack(std::size_t sentence, auto&) { ++acked[sentence]; }
+};
+
+struct Split : Traveller {
+    using output = std::string;
+
+    void execute(const std::string& sentence, auto& ctx) {
+        note_thread();
+        for (std::string& word : words_of(sentence)) ctx.emit(std::move(word));
+    }
+};
+
+struct Count : Traveller {
+    Counts counts;
+
+    void execute(const std::string& word, auto&) {
+        note_thread();
+        ++counts[word];
+    }
+};
+
+using WordCount = sleet::topology<
+    sleet::spout<"spout", Spout>,
+    sleet::bolt<"split", Split, sleet::from<"spout", sleet::shuffle>>,
+    sleet::bolt<"count", Count, sleet::from<"split", sleet::fields<>>>>;
+
+static_assert(sleet::plan_for<WordCount>().executor_count() == 4); // One each, and an acker.
+
+void show(const char* component, const auto& tasks) {
+    for (std::size_t i = 0; i < tasks.size(); ++i) {
+        std::cout << component << " task " << i << " (instance " << &tasks[i] << ") ran on" << tasks[i].threads << '\n';
+    }
+}
+
+int main(int argc, char** argv) try {
+    sleet::config config;
+    config.set("topology.workers", argc > 1 ? argv[1] : "2").set("topology.tasks", argc > 3 ? argv[3] : "4");
+    for (const char* component : {"spout", "split", "count"}) config.set(component, "sleet.executors", argc > 2 ? argv[2] : "2");
+    std::cout << sleet::plan_for<WordCount>(config) << '\n';
+
+    const auto job = sleet::start<WordCount>(config);
+    std::this_thread::sleep_for(300ms);
+    const auto result = job.rebalance(sleet::config{}.workers(3).executors("spout", 1).executors("split", 1).executors("count", 4));
+    std::cout << "After the rebalance:\n" << result.plan << '\n';
+    std::this_thread::sleep_for(300ms);
+    job.stop();
+    job.wait();
+
+    show("spout", job.instances<"spout">());
+    show("split", job.instances<"split">());
+    show("count", job.instances<"count">());
+
+    Counts expected;
+    long acked = 0;
+    for (const Spout& task : job.instances<"spout">()) {
+        for (std::size_t i = 0; i < sentences.size() && task.acked[i] > 0; ++i) {
+            acked += task.acked[i];
+            for (const std::string& word : words_of(sentences[i])) expected[word] += task.acked[i];
+        }
+    }
+    Counts counted;
+    for (const Count& task : job.instances<"count">()) counted.insert(task.counts.begin(), task.counts.end());
+    std::cout << '\n' << acked << " sentences were acked, and " << (counted == expected ? "every count is exact\n" : "THE COUNTS DIFFER\n");
+    return counted == expected ? 0 : 1;
+} catch (const std::exception& error) {
+    std::cerr << "parallelism: " << error.what() << '\n';
+    return 1;
+}
