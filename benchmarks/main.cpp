@@ -23,15 +23,17 @@ constexpr bool has_tbb = false;
 
 workload word_count(layout threads) {
     using std::to_string;
-    workload work{
-        "word count " + to_string(threads.spouts) + "/" + to_string(threads.splits) + "/" + to_string(threads.counts) + "/1",
-        reference::word_count_loop,
-        words_per_sentence,
-        {{"sleet", million, [=](std::size_t n) { return with_sleet::word_count(n, threads); }},
-         {"loop", million, reference::word_count_loop, 0.8, 1.6}}};
+    workload work{"word count " + to_string(threads.spouts) + "/" + to_string(threads.splits) + "/" +
+                      to_string(threads.counts) + "/1",
+                  reference::word_count_loop,
+                  words_per_sentence,
+                  {{"sleet", million, [=](std::size_t n) { return with_sleet::word_count(n, threads); }},
+                   {"loop", million, reference::word_count_loop, 0.8, 1.6}}};
     if constexpr (has_tbb) {
-        work.contestants.push_back({"oneTBB, batched", million, [=](std::size_t n) { return with_tbb::word_count(n, threads, true); }, 0, 1});
-        work.contestants.push_back({"oneTBB", million / 20, [=](std::size_t n) { return with_tbb::word_count(n, threads, false); }});
+        work.contestants.push_back(
+            {"oneTBB, batched", million, [=](std::size_t n) { return with_tbb::word_count(n, threads, true); }, 0, 1});
+        work.contestants.push_back(
+            {"oneTBB", million / 20, [=](std::size_t n) { return with_tbb::word_count(n, threads, false); }});
     }
     return work;
 }
@@ -43,27 +45,41 @@ workload keyed(std::size_t tasks) {
                   {{"sleet", 40 * million, [=](std::size_t n) { return with_sleet::keyed(n, tasks); }},
                    {"loop", 40 * million, reference::keyed_loop, 0.6, 1.3}}};
     if constexpr (has_tbb) {
-        work.contestants.push_back({"oneTBB, batched", 40 * million, [=](std::size_t n) { return with_tbb::keyed(n, tasks, true); }, 0, 1});
-        work.contestants.push_back({"oneTBB", million / 4, [=](std::size_t n) { return with_tbb::keyed(n, tasks, false); }});
+        work.contestants.push_back(
+            {"oneTBB, batched", 40 * million, [=](std::size_t n) { return with_tbb::keyed(n, tasks, true); }, 0, 1});
+        work.contestants.push_back(
+            {"oneTBB", million / 4, [=](std::size_t n) { return with_tbb::keyed(n, tasks, false); }});
     }
     return work;
 }
 
 std::vector<workload> workloads() {
-    workload hop{"hop", reference::hop_loop, 1,
+    workload hop{"hop",
+                 reference::hop_loop,
+                 1,
                  {{"sleet", 200 * million, with_sleet::hop}, {"ring", 200 * million, reference::hop_ring, 0.2, 0.6}}};
-    workload pipeline{"pipeline", reference::pipeline_loop, 1,
-                      {{"sleet", 60 * million, with_sleet::pipeline}, {"loop", 60 * million, reference::pipeline_loop}}};
-    const workload chained{"chained", reference::pipeline_loop, 1,
-                           {{"sleet", 100 * million, with_sleet::chained}, {"loop", 100 * million, reference::pipeline_loop, 0.5, 0.9}}};
+    workload pipeline{
+        "pipeline",
+        reference::pipeline_loop,
+        1,
+        {{"sleet", 60 * million, with_sleet::pipeline}, {"loop", 60 * million, reference::pipeline_loop}}};
+    const workload chained{
+        "chained",
+        reference::pipeline_loop,
+        1,
+        {{"sleet", 100 * million, with_sleet::chained}, {"loop", 100 * million, reference::pipeline_loop, 0.5, 0.9}}};
     if constexpr (has_tbb) {
         hop.contestants.push_back({"oneTBB", million / 2, with_tbb::hop});
         pipeline.contestants.push_back({"oneTBB", million / 4, with_tbb::pipeline, 60, 150});
     }
-    const workload tracked{"tracked word count 1/2/2/1", reference::word_count_loop, words_per_sentence,
+    const workload tracked{
+        "tracked word count 1/2/2/1",
+        reference::word_count_loop,
+        words_per_sentence,
         {{"sleet", million, [](std::size_t n) { return with_sleet::tracked_word_count(n, {1, 2, 2}); }},
          {"untracked", million, [](std::size_t n) { return with_sleet::word_count(n, {1, 2, 2}); }, 0.7}}};
-    return {hop, pipeline, chained, word_count({1, 1, 1}), word_count({1, 2, 2}), word_count({2, 4, 4}), tracked, keyed(4), keyed(64)};
+    return {hop,     pipeline, chained,  word_count({1, 1, 1}), word_count({1, 2, 2}), word_count({2, 4, 4}),
+            tracked, keyed(4), keyed(64)};
 }
 
 void print_paced(const char* name, paced_run (*run)(std::size_t), std::size_t count) {
@@ -110,9 +126,7 @@ void run(std::vector<std::string_view> names) {
 } // namespace
 } // namespace bench
 
-int main(int argc, char** argv) try {
-    bench::run({argv + 1, argv + argc});
-} catch (const std::exception& error) {
+int main(int argc, char** argv) try { bench::run({argv + 1, argv + argc}); } catch (const std::exception& error) {
     (void)std::fprintf(stderr, "benchmarks: %s\n", error.what());
     return 1;
 }

@@ -35,12 +35,14 @@ struct GapMeter {
     void execute(std::uint64_t /*number*/, auto& /*ctx*/) {
         const std::int64_t now = stamp();
         const std::int64_t gap = now - std::exchange(last, now);
-        for (auto known = longest->load(std::memory_order_relaxed); gap > known && !longest->compare_exchange_weak(known, gap);) {}
+        for (auto known = longest->load(std::memory_order_relaxed);
+             gap > known && !longest->compare_exchange_weak(known, gap);) {}
     }
 };
 
 template <class Sink>
-using Hop = sleet::topology<sleet::spout<"source", Counter>, sleet::bolt<"sink", Sink, sleet::from<"source", sleet::shuffle>>>;
+using Hop =
+    sleet::topology<sleet::spout<"source", Counter>, sleet::bolt<"sink", Sink, sleet::from<"source", sleet::shuffle>>>;
 
 template <class Work>
 std::vector<double> milliseconds_for(std::size_t rounds, Work work) {
@@ -53,7 +55,8 @@ std::vector<double> milliseconds_for(std::size_t rounds, Work work) {
 
 rebalances rebalance(std::size_t rounds) {
     std::atomic<std::int64_t> longest = 0;
-    const auto job = sleet::start<Hop<GapMeter>>(sleet::config{}.tasks("sink", 16), sleet::with<"source">(UINT64_MAX), sleet::with<"sink">(&longest));
+    const auto job = sleet::start<Hop<GapMeter>>(sleet::config{}.tasks("sink", 16), sleet::with<"source">(UINT64_MAX),
+                                                 sleet::with<"sink">(&longest));
     const auto gap_in_a_while = [&] {
         std::this_thread::sleep_for(20ms);
         return static_cast<double>(longest.exchange(0)) / 1e6;
@@ -69,7 +72,8 @@ rebalances rebalance(std::size_t rounds) {
 }
 
 std::vector<double> tiny_job(std::size_t rounds) {
-    return milliseconds_for(rounds, [] { sleet::run<Hop<Sum>>(sleet::config{}.executors("sink", 3), sleet::with<"source">(10U)); });
+    return milliseconds_for(
+        rounds, [] { sleet::run<Hop<Sum>>(sleet::config{}.executors("sink", 3), sleet::with<"source">(10U)); });
 }
 
 std::vector<double> idle_cpu_per_second() {
@@ -81,7 +85,8 @@ std::vector<double> idle_cpu_per_second() {
 }
 
 std::vector<double> simulated_hour(std::size_t rounds) {
-    return milliseconds_for(rounds, [] { sleet::testing::simulation<Hop<Sum>>{{}, sleet::with<"source">(3600U, 1s)}.run(); });
+    return milliseconds_for(rounds,
+                            [] { sleet::testing::simulation<Hop<Sum>>{{}, sleet::with<"source">(3600U, 1s)}.run(); });
 }
 
 } // namespace bench::overhead

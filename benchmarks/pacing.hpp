@@ -8,7 +8,9 @@
 
 namespace bench {
 
-inline std::int64_t stamp() { return std::chrono::nanoseconds{std::chrono::steady_clock::now().time_since_epoch()}.count(); }
+inline std::int64_t stamp() {
+    return std::chrono::nanoseconds{std::chrono::steady_clock::now().time_since_epoch()}.count();
+}
 
 class pacer {
 public:

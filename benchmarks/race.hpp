@@ -86,18 +86,18 @@ inline void print_rows(const workload& work, const std::vector<round>& rounds) {
         std::ranges::transform(rounds, values.begin(), of);
         return percentile(values, 0.5);
     };
-        for (std::size_t i = 1; i < work.contestants.size(); ++i) {
-            const contestant& other = work.contestants[i];
-            const double ratio = median([&](const round& r) { return r.speeds[0] / r.speeds[i]; });
-            std::printf("| %s | %.0f | %.0f | %s | %.1f | %.2f |", work.name.c_str(),
-                        median([](const round& r) { return r.trip; }), median([](const round& r) { return r.speeds[0]; }),
-                        other.name.c_str(), median([&](const round& r) { return r.speeds[i]; }), ratio);
-            for (const double target : {other.floor, other.goal}) {
-                if (target > 0) std::printf(" %g%s", target, ratio < target ? " missed" : "");
-                std::printf(" |");
-            }
-            std::puts("");
+    for (std::size_t i = 1; i < work.contestants.size(); ++i) {
+        const contestant& other = work.contestants[i];
+        const double ratio = median([&](const round& r) { return r.speeds[0] / r.speeds[i]; });
+        std::printf("| %s | %.0f | %.0f | %s | %.1f | %.2f |", work.name.c_str(),
+                    median([](const round& r) { return r.trip; }), median([](const round& r) { return r.speeds[0]; }),
+                    other.name.c_str(), median([&](const round& r) { return r.speeds[i]; }), ratio);
+        for (const double target : {other.floor, other.goal}) {
+            if (target > 0) std::printf(" %g%s", target, ratio < target ? " missed" : "");
+            std::printf(" |");
         }
+        std::puts("");
+    }
     (void)std::fflush(stdout);
 }
 

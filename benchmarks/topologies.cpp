@@ -32,7 +32,8 @@ struct TrackedSource {
     Sentences make{};
 
     sleet::task<> run(auto& ctx) {
-        for (std::size_t i = ctx.task_index(); i < count && co_await ctx.ready(); i += ctx.task_count()) ctx.emit_tracked(i, make(i));
+        for (std::size_t i = ctx.task_index(); i < count && co_await ctx.ready(); i += ctx.task_count())
+            ctx.emit_tracked(i, make(i));
     }
     static void fail(std::size_t /*id*/, auto& /*ctx*/) { throw std::runtime_error("a sentence failed"); }
 };
@@ -61,12 +62,10 @@ struct Stopwatch {
 };
 
 template <class Grouping>
-using Pipeline = sleet::topology<sleet::spout<"source", Source<Pairs>>,
-                                 sleet::bolt<"a", Scramble, sleet::from<"source", Grouping>>,
-                                 sleet::bolt<"b", Scramble, sleet::from<"a", Grouping>>,
-                                 sleet::bolt<"c", Scramble, sleet::from<"b", Grouping>>,
-                                 sleet::bolt<"d", Scramble, sleet::from<"c", Grouping>>,
-                                 sleet::bolt<"sink", SumPairs, sleet::from<"d", Grouping>>>;
+using Pipeline = sleet::topology<
+    sleet::spout<"source", Source<Pairs>>, sleet::bolt<"a", Scramble, sleet::from<"source", Grouping>>,
+    sleet::bolt<"b", Scramble, sleet::from<"a", Grouping>>, sleet::bolt<"c", Scramble, sleet::from<"b", Grouping>>,
+    sleet::bolt<"d", Scramble, sleet::from<"c", Grouping>>, sleet::bolt<"sink", SumPairs, sleet::from<"d", Grouping>>>;
 
 template <class Topology>
 std::uint64_t checksum_of(std::size_t count, const sleet::config& settings = {}) {
@@ -99,12 +98,14 @@ std::uint64_t chained(std::size_t count) { return checksum_of<Pipeline<sleet::ch
 
 std::uint64_t word_count(std::size_t count, layout threads) { return count_words<Source<Sentences>>(count, threads); }
 
-std::uint64_t tracked_word_count(std::size_t count, layout threads) { return count_words<TrackedSource>(count, threads); }
+std::uint64_t tracked_word_count(std::size_t count, layout threads) {
+    return count_words<TrackedSource>(count, threads);
+}
 
 std::uint64_t keyed(std::size_t count, std::size_t tasks) {
-    using Keyed = sleet::topology<sleet::spout<"source", Source<KeyedPairs>>,
-                                  sleet::bolt<"sum", SumByKey, sleet::executors<2>,
-                                              sleet::from<"source", sleet::fields<&Pair::key>>>>;
+    using Keyed = sleet::topology<
+        sleet::spout<"source", Source<KeyedPairs>>,
+        sleet::bolt<"sum", SumByKey, sleet::executors<2>, sleet::from<"source", sleet::fields<&Pair::key>>>>;
     const auto job = sleet::run<Keyed>(sleet::config{}.tasks("sum", tasks), sleet::with<"source">(count));
     std::uint64_t checksum = 0;
     for (const SumByKey& task : job.instances<"sum">()) checksum += task.checksum();

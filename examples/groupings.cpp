@@ -25,10 +25,10 @@ struct Count {
     void execute(const std::string& word, auto&) { ++counts[word]; }
 };
 
-using SideBySide = sleet::topology<
-    sleet::spout<"words", Words>,
-    sleet::bolt<"shuffled", Count, sleet::executors<3>, sleet::from<"words", sleet::shuffle>>,
-    sleet::bolt<"keyed", Count, sleet::executors<3>, sleet::from<"words", sleet::fields<>>>>;
+using SideBySide =
+    sleet::topology<sleet::spout<"words", Words>,
+                    sleet::bolt<"shuffled", Count, sleet::executors<3>, sleet::from<"words", sleet::shuffle>>,
+                    sleet::bolt<"keyed", Count, sleet::executors<3>, sleet::from<"words", sleet::fields<>>>>;
 
 int main() try {
     auto job = sleet::run<SideBySide>();

@@ -20,7 +20,8 @@
 using namespace std::chrono_literals;
 using Counts = std::map<std::string, long>;
 
-constexpr std::array sentences{"my dog has fleas", "the cow jumped over the moon", "an apple a day", "the dog ate my homework"};
+constexpr std::array sentences{"my dog has fleas", "the cow jumped over the moon", "an apple a day",
+                               "the dog ate my homework"};
 
 std::vector<std::string> words_of(const std::string& sentence) {
     std::istringstream text{sentence};
@@ -72,10 +73,9 @@ struct Count : Traveller {
     }
 };
 
-using WordCount = sleet::topology<
-    sleet::spout<"spout", Spout>,
-    sleet::bolt<"split", Split, sleet::from<"spout", sleet::shuffle>>,
-    sleet::bolt<"count", Count, sleet::from<"split", sleet::fields<>>>>;
+using WordCount =
+    sleet::topology<sleet::spout<"spout", Spout>, sleet::bolt<"split", Split, sleet::from<"spout", sleet::shuffle>>,
+                    sleet::bolt<"count", Count, sleet::from<"split", sleet::fields<>>>>;
 
 static_assert(sleet::plan_for<WordCount>().executor_count() == 4); // One each, and an acker.
 
@@ -88,12 +88,14 @@ void show(const char* component, const auto& tasks) {
 int main(int argc, char** argv) try {
     sleet::config config;
     config.set("topology.workers", argc > 1 ? argv[1] : "2").set("topology.tasks", argc > 3 ? argv[3] : "4");
-    for (const char* component : {"spout", "split", "count"}) config.set(component, "sleet.executors", argc > 2 ? argv[2] : "2");
+    for (const char* component : {"spout", "split", "count"})
+        config.set(component, "sleet.executors", argc > 2 ? argv[2] : "2");
     std::cout << sleet::plan_for<WordCount>(config) << '\n';
 
     const auto job = sleet::start<WordCount>(config);
     std::this_thread::sleep_for(300ms);
-    const auto result = job.rebalance(sleet::config{}.workers(3).executors("spout", 1).executors("split", 1).executors("count", 4));
+    const auto result =
+        job.rebalance(sleet::config{}.workers(3).executors("spout", 1).executors("split", 1).executors("count", 4));
     std::cout << "After the rebalance:\n" << result.plan << '\n';
     std::this_thread::sleep_for(300ms);
     job.stop();
@@ -113,7 +115,9 @@ int main(int argc, char** argv) try {
     }
     Counts counted;
     for (const Count& task : job.instances<"count">()) counted.insert(task.counts.begin(), task.counts.end());
-    std::cout << '\n' << acked << " sentences were acked, and " << (counted == expected ? "every count is exact\n" : "THE COUNTS DIFFER\n");
+    std::cout << '\n'
+              << acked << " sentences were acked, and "
+              << (counted == expected ? "every count is exact\n" : "THE COUNTS DIFFER\n");
     return counted == expected ? 0 : 1;
 } catch (const std::exception& error) {
     std::cerr << "parallelism: " << error.what() << '\n';

@@ -56,11 +56,11 @@ struct Report {
     void execute(int order, auto&) { std::cout << "gave up on order " << order << '\n'; }
 };
 
-using Shop = sleet::topology<
-    sleet::spout<"orders", sleet::replaying<Orders, 2, 10>>, // Two retries, after 10 and 20 ms.
-    sleet::bolt<"check", Check, sleet::skip_errors, sleet::from<"orders", sleet::shuffle>>,
-    sleet::bolt<"store", Store, sleet::from<"check", sleet::global>>,
-    sleet::bolt<"report", Report, sleet::from<"orders", sleet::global, "gave_up">>>;
+using Shop =
+    sleet::topology<sleet::spout<"orders", sleet::replaying<Orders, 2, 10>>, // Two retries, after 10 and 20 ms.
+                    sleet::bolt<"check", Check, sleet::skip_errors, sleet::from<"orders", sleet::shuffle>>,
+                    sleet::bolt<"store", Store, sleet::from<"check", sleet::global>>,
+                    sleet::bolt<"report", Report, sleet::from<"orders", sleet::global, "gave_up">>>;
 
 int main() try {
     const auto job = sleet::run<Shop>(sleet::config{}.max_spout_pending(100), sleet::with<"orders">(10));

@@ -34,9 +34,9 @@ struct Distinct {
     void tick(auto& ctx) { ctx.emit(seen.size()); }
 };
 
-using Office = sleet::topology<
-    sleet::spout<"tickets", Tickets>,
-    sleet::bolt<"distinct", Distinct, sleet::tasks<2>, sleet::tick_every_ms<1000>, sleet::from<"tickets", sleet::fields<>>>>;
+using Office = sleet::topology<sleet::spout<"tickets", Tickets>,
+                               sleet::bolt<"distinct", Distinct, sleet::tasks<2>, sleet::tick_every_ms<1000>,
+                                           sleet::from<"tickets", sleet::fields<>>>>;
 
 void check(bool holds, std::source_location where = std::source_location::current()) {
     if (!holds) throw std::logic_error("the check on line " + std::to_string(where.line()) + " failed");

@@ -69,7 +69,8 @@ struct Report {
     sleet::task<std::map<std::string, Summary>> gather(auto& ctx) {
         std::map<std::string, Summary> results;
         while (auto tuple = co_await ctx.next()) {
-            if (ctx.template came_from<"parse">()) std::cout << "bad reading: " << std::get<std::string>(*tuple) << '\n';
+            if (ctx.template came_from<"parse">())
+                std::cout << "bad reading: " << std::get<std::string>(*tuple) << '\n';
             else results.insert(std::get<Result>(*tuple));
         }
         co_return results;
@@ -92,10 +93,10 @@ struct ByInitial {
 static_assert(sleet::grouping<ByInitial, Reading>);
 
 using Sensors = sleet::topology<
-    sleet::spout<"feed", Feed>,
-    sleet::bolt<"parse", Parse, sleet::from<"feed", sleet::chained>>,
+    sleet::spout<"feed", Feed>, sleet::bolt<"parse", Parse, sleet::from<"feed", sleet::chained>>,
     sleet::bolt<"average", Average, sleet::executors<2>, sleet::from<"parse", sleet::fields<&Reading::sensor>>>,
-    sleet::bolt<"report", Report, sleet::from<"average", sleet::global>, sleet::from<"parse", sleet::global, "errors">>>;
+    sleet::bolt<"report", Report, sleet::from<"average", sleet::global>,
+                sleet::from<"parse", sleet::global, "errors">>>;
 
 int main() try {
     const std::vector<std::string> rows{"oven,180", "fridge,4", "oven,hot", "oven,200", "fridge,5"};

@@ -37,10 +37,10 @@ struct Count { // One instance for each task, so members need no lock.
     void execute(const Word& word, auto&) { ++counts[word.text]; }
 };
 
-using WordCount = sleet::topology<
-    sleet::spout<"lines", sleet::lines>,
-    sleet::bolt<"split", Split, sleet::executors<2>, sleet::from<"lines", sleet::shuffle>>,
-    sleet::bolt<"count", Count, sleet::executors<2>, sleet::from<"split", sleet::fields<&Word::text>>>>;
+using WordCount =
+    sleet::topology<sleet::spout<"lines", sleet::lines>,
+                    sleet::bolt<"split", Split, sleet::executors<2>, sleet::from<"lines", sleet::shuffle>>,
+                    sleet::bolt<"count", Count, sleet::executors<2>, sleet::from<"split", sleet::fields<&Word::text>>>>;
 
 int main(int argc, char** argv) try {
     const auto job = sleet::run<WordCount>(sleet::with<"lines">(std::vector<std::string>(argv + 1, argv + argc)));

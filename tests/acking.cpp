@@ -15,8 +15,10 @@ TEST_CASE("with 1% random fails, dropped handles and exceptions, every id is ack
     const CapturedLog quiet;
     std::mt19937 random{seed};
     const bool stops = seed % 3 == 0;
-    const auto job = make_trees(random, stops ? endless : 150, 1, [](const auto&... given) { return sleet::start<Trees>(given...); });
-    for (const char* name : {"source", "batch", "__acker", "fork", "source"}) job.rebalance(config{}.executors(name, draw(random, 1, 3)));
+    const auto job = make_trees(random, stops ? endless : 150, 1,
+                                [](const auto&... given) { return sleet::start<Trees>(given...); });
+    for (const char* name : {"source", "batch", "__acker", "fork", "source"})
+        job.rebalance(config{}.executors(name, draw(random, 1, 3)));
     if (stops) job.stop();
     job.wait();
     check_trees(job, stops);
@@ -103,11 +105,14 @@ struct Slow {
 
 } // namespace
 
-static_assert(sizeof(sleet::detail::slot_of_edge<Hop<Numbers, Tally>::graph, 0>) == sizeof(int), "untracked tuples carry nothing");
+static_assert(sizeof(sleet::detail::slot_of_edge<Hop<Numbers, Tally>::graph, 0>) == sizeof(int),
+              "untracked tuples carry nothing");
 
 TEST_CASE("max_spout_pending holds for each task") {
-    const auto job = sleet::run<Hop<Ids, Holder>>(config{}.max_spout_pending(5).tasks("source", 3), with<"source">(1000), with<"sink">(5U));
-    for (const Ids& source : job.instances<"source">()) CHECK((source.most_pending == 5 && source.acked.size() == 1000));
+    const auto job = sleet::run<Hop<Ids, Holder>>(config{}.max_spout_pending(5).tasks("source", 3),
+                                                  with<"source">(1000), with<"sink">(5U));
+    for (const Ids& source : job.instances<"source">())
+        CHECK((source.most_pending == 5 && source.acked.size() == 1000));
 }
 
 TEST_CASE("a cap below the batch size downstream does not hang the job") {
@@ -124,18 +129,21 @@ TEST_CASE("a cap below the batch size downstream does not hang the job") {
 }
 
 TEST_CASE("with no ackers, a tuple is acked at once") {
-    const auto job = sleet::run<Hop<Ids, Holder>>(config{}.ackers(0).max_spout_pending(1), with<"source">(100), with<"sink">(0U, true));
+    const auto job = sleet::run<Hop<Ids, Holder>>(config{}.ackers(0).max_spout_pending(1), with<"source">(100),
+                                                  with<"sink">(0U, true));
     CHECK(job.instances<"source">()[0].acked == iota(100));
     CHECK(job.instances<"source">()[0].most_pending == 0);
     CHECK(job.instances<"sink">()[0].handles.size() == 100);
 }
 
 TEST_CASE("a timeout fires never before its time and at most a tenth later, however many tasks share the executor") {
-    simulation<Hop<Ids, Holder>> job{calm, config{}.message_timeout(1s).tasks("source", GENERATE(1, 300)), with<"source">(20), with<"sink">(0U, true)};
+    simulation<Hop<Ids, Holder>> job{calm, config{}.message_timeout(1s).tasks("source", GENERATE(1, 300)),
+                                     with<"source">(20), with<"sink">(0U, true)};
     job.run();
     for (const Ids& source : job.instances<"source">()) {
         REQUIRE(source.failed.size() == 20);
-        for (const auto& [cause, after] : source.failed) REQUIRE((cause == failure::timed_out && after >= 1s && after <= 1100ms));
+        for (const auto& [cause, after] : source.failed)
+            REQUIRE((cause == failure::timed_out && after >= 1s && after <= 1100ms));
     }
 }
 
@@ -160,7 +168,8 @@ TEST_CASE("a timeout does not wait for the turns of slow siblings") {
     fine.run();
     CHECK(fine.instances<"source">()[0].acked == std::vector{0});
 
-    simulation<Hop<Crowded, Holder>> job{calm, config{}.message_timeout(300ms).tasks("source", 50), with<"sink">(0U, true)};
+    simulation<Hop<Crowded, Holder>> job{calm, config{}.message_timeout(300ms).tasks("source", 50),
+                                         with<"sink">(0U, true)};
     job.run();
     const auto [cause, after] = job.instances<"source">()[0].failed.at(0);
     CHECK((cause == failure::timed_out && after >= 300ms && after <= 330ms));
@@ -168,7 +177,8 @@ TEST_CASE("a timeout does not wait for the turns of slow siblings") {
 
 TEST_CASE("a bolt can extend a timeout, and a late ack is harmless") {
     const bool extends = GENERATE(true, false);
-    simulation<Hop<Ids, Slow>> job{calm, config{}.message_timeout(1s).max_spout_pending(1), with<"source">(3), with<"sink">(1500ms, extends)};
+    simulation<Hop<Ids, Slow>> job{calm, config{}.message_timeout(1s).max_spout_pending(1), with<"source">(3),
+                                   with<"sink">(1500ms, extends)};
     job.run();
     const Ids& source = job.instances<"source">()[0];
     CHECK(source.acked == (extends ? iota(3) : iota(0)));
@@ -177,7 +187,8 @@ TEST_CASE("a bolt can extend a timeout, and a late ack is harmless") {
 
 TEST_CASE("back pressure alone sets off no replays") {
     const bool asks = GENERATE(true, false);
-    using Line = topology<spout<"source", Ids>, bolt<"relay", Relay, from<"source", shuffle>>, bolt<"sink", Slow, from<"relay", shuffle>>>;
+    using Line = topology<spout<"source", Ids>, bolt<"relay", Relay, from<"source", shuffle>>,
+                          bolt<"sink", Slow, from<"relay", shuffle>>>;
     simulation<Line> job{calm, config{}.message_timeout(1s), with<"source">(1000, true, asks), with<"sink">(10ms)};
     job.run();
     CHECK(job.instances<"source">()[0].acked.size() == 1000);
@@ -186,7 +197,8 @@ TEST_CASE("back pressure alone sets off no replays") {
 
 TEST_CASE("what a bolt holds until its flush is acked before the spout closes, with no timeout") {
     const bool stops = GENERATE(false, true);
-    const auto job = sleet::start<Hop<Ids, Holder, shuffle, executors<2>>>(config{}.message_timeout(1h), with<"source">(stops ? endless : 1000));
+    const auto job = sleet::start<Hop<Ids, Holder, shuffle, executors<2>>>(config{}.message_timeout(1h),
+                                                                           with<"source">(stops ? endless : 1000));
     if (stops) std::this_thread::sleep_for(2ms), job.stop();
     job.wait();
     const Ids& source = job.instances<"source">()[0];
@@ -196,7 +208,8 @@ TEST_CASE("what a bolt holds until its flush is acked before the spout closes, w
 TEST_CASE("after stop, what is still held fails once and is not resent, and its handle outlives the job") {
     std::vector<sleet::held> survivors;
     {
-        auto job = sleet::start<Hop<Ids, Holder>>(config{}.message_timeout(1h), with<"source">(10, true, false), with<"sink">(0U, true));
+        auto job = sleet::start<Hop<Ids, Holder>>(config{}.message_timeout(1h), with<"source">(10, true, false),
+                                                  with<"sink">(0U, true));
         job.stop();
         job.wait();
         const Ids& source = job.instances<"source">()[0];
@@ -242,8 +255,9 @@ TEST_CASE("a handle may be resolved on any thread, and only once") {
 namespace {
 
 template <class Spout>
-using Replayed = topology<spout<"source", sleet::replaying<Spout, 3, 100>>, bolt<"sink", Picky, from<"source", shuffle>>,
-                          bolt<"lost", Collect<>, from<"source", shuffle, "gave_up">>>;
+using Replayed =
+    topology<spout<"source", sleet::replaying<Spout, 3, 100>>, bolt<"sink", Picky, from<"source", shuffle>>,
+             bolt<"lost", Collect<>, from<"source", shuffle, "gave_up">>>;
 
 } // namespace
 

@@ -20,7 +20,8 @@ struct Reader {
 
     sleet::task<> run(auto& ctx) {
         for (const std::string& key : keys) {
-            if (const sleet::setting* const found = ctx.settings().find(key)) seen[key] = {found->as<std::string>(), found->layer()};
+            if (const sleet::setting* const found = ctx.settings().find(key))
+                seen[key] = {found->as<std::string>(), found->layer()};
         }
         co_return;
     }
@@ -79,15 +80,17 @@ TEST_CASE("each layer overrides those before it, and a component can ask which o
     given.set("plain", "outer", 5).set("whole", 3).set("own", 3).set("outer", 3).set("typed", "other", 5);
     const std::vector keys{"topology.message.timeout.secs"s, "filed"s, "whole"s, "own"s, "outer"s, "other"s};
     const auto job = sleet::run<Readers>(given, with<"plain">(keys));
-    CHECK(job.instances<"plain">()[0].seen == decltype(Reader::seen){{"topology.message.timeout.secs", {"30", layer::defaults}},
-                                                                     {"filed", {"2", layer::file}},
-                                                                     {"whole", {"3", layer::topology}},
-                                                                     {"own", {"4", layer::component}},
-                                                                     {"outer", {"5", layer::outside}}});
+    CHECK(job.instances<"plain">()[0].seen ==
+          decltype(Reader::seen){{"topology.message.timeout.secs", {"30", layer::defaults}},
+                                 {"filed", {"2", layer::file}},
+                                 {"whole", {"3", layer::topology}},
+                                 {"own", {"4", layer::component}},
+                                 {"outer", {"5", layer::outside}}});
 }
 
 TEST_CASE("values come back as the types that they were set from") {
-    const config given = config{}.set("a", -7).set("b", true).set("c", 0.1).set("d", 1500ms).set("e", "text"s).set("f", INT64_MIN);
+    const config given =
+        config{}.set("a", -7).set("b", true).set("c", 0.1).set("d", 1500ms).set("e", "text"s).set("f", INT64_MIN);
     const sleet::settings view{given, ""};
     CHECK(view.get("a", 0) == -7);
     CHECK(view.get("b", false));
@@ -127,7 +130,8 @@ TEST_CASE("a bad storm.yaml gives the line and the cause") {
         {"topology.workers:\n- 1\n- 2", ":1: topology.workers: `- 1 - 2` is not a whole number of at most 64 bits"},
         {"topology.debug: maybe", ":1: topology.debug: `maybe` is neither true nor false"},
         {"topology.message.timeout.secs: 0", ":1: topology.message.timeout.secs: `0` is not positive"},
-        {"Topology.Workers: 2", ":1: Topology.Workers: `2` would be ignored, since keys are case-sensitive; write topology.workers"},
+        {"Topology.Workers: 2",
+         ":1: Topology.Workers: `2` would be ignored, since keys are case-sensitive; write topology.workers"},
         {"topology.workers:2", ":1: expected `key: value`, with a space after the colon"},
         {"a: 1\n topology.workers: 2", ":2: this key is indented further than the one above"},
         {" a: 1\ntopology.workers: 2", ":2: this key is indented less than the ones above"},
@@ -144,8 +148,10 @@ TEST_CASE("a bad storm.yaml gives the line and the cause") {
 }
 
 TEST_CASE("a storm.yaml that cannot be read gives its name and the cause") {
-    CHECK(message_of<sleet::config_error>([] { sleet::load_storm_yaml("/missing.yaml"); }) == "/missing.yaml: No such file or directory");
-    CHECK(message_of<sleet::config_error>([] { sleet::load_storm_yaml("/dev/zero"); }) == "/dev/zero: it is larger than 4 MiB");
+    CHECK(message_of<sleet::config_error>([] { sleet::load_storm_yaml("/missing.yaml"); }) ==
+          "/missing.yaml: No such file or directory");
+    CHECK(message_of<sleet::config_error>([] { sleet::load_storm_yaml("/dev/zero"); }) ==
+          "/dev/zero: it is larger than 4 MiB");
 }
 
 TEST_CASE("a damaged storm.yaml loads or is refused, and does nothing worse") {
@@ -159,7 +165,8 @@ TEST_CASE("a damaged storm.yaml loads or is refused, and does nothing worse") {
             text.replace(at, random() % 3, 1, letters[random() % letters.size()]);
         }
         text.resize(text.size() - random() % 60);
-        if (!message_of<sleet::config_error>([&] { sleet::detail::yaml_reader{text, "file"}.read(); }).empty()) ++refused;
+        if (!message_of<sleet::config_error>([&] { sleet::detail::yaml_reader{text, "file"}.read(); }).empty())
+            ++refused;
     }
     CHECK((refused > 100 && refused < 1900));
 }
@@ -168,25 +175,31 @@ TEST_CASE("bad settings are refused before any thread starts") {
     CHECK(refusal(config{}.executors("snik", 2)) == "sleet.executors of `snik`: `2` is set for an unknown component");
     CHECK(refusal(config{}.executors("sink", 0)) == "sleet.executors of `sink`: `0` is not between 1 and 16384");
     CHECK(refusal(config{}.tasks("sink", -1)) == "topology.tasks of `sink`: `-1` is not between 0 and 1000000");
-    CHECK(refusal(config{}.set("sink", "topology.workers", 2)) == "topology.workers of `sink`: `2` can be set only for the whole topology");
+    CHECK(refusal(config{}.set("sink", "topology.workers", 2)) ==
+          "topology.workers of `sink`: `2` can be set only for the whole topology");
     CHECK(refusal(config{}.message_timeout(-1s)) == "topology.message.timeout.secs: `-1` is not positive");
-    CHECK(refusal(config{}.set("topology.tasks", 600'000)) == "the topology would have 1200000 tasks, and the limit is 1000000");
-    CHECK(refusal(config{}.set("topology.tasks", 5000)) == "`source` and `sink` take the topology past its limit of 4194304 connected pairs of tasks");
-    CHECK(message_of<sleet::config_error>([] { (void)sleet::plan_for<Hop<Numbers, Tally, sleet::chained>>(config{}.tasks("sink", 2)); }) ==
-          "topology.tasks of `sink`: `2` is set for a chained bolt, which takes its counts from its sender");
+    CHECK(refusal(config{}.set("topology.tasks", 600'000)) ==
+          "the topology would have 1200000 tasks, and the limit is 1000000");
+    CHECK(refusal(config{}.set("topology.tasks", 5000)) ==
+          "`source` and `sink` take the topology past its limit of 4194304 connected pairs of tasks");
+    CHECK(message_of<sleet::config_error>([] {
+              (void)sleet::plan_for<Hop<Numbers, Tally, sleet::chained>>(config{}.tasks("sink", 2));
+          }) == "topology.tasks of `sink`: `2` is set for a chained bolt, which takes its counts from its sender");
 }
 
 TEST_CASE("topology.debug traces each emit and execute") {
-    using Line = topology<spout<"a", Numbers>, bolt<"b", Relay, from<"a", sleet::chained>>, bolt<"c", Relay, from<"b", shuffle>>>;
+    using Line = topology<spout<"a", Numbers>, bolt<"b", Relay, from<"a", sleet::chained>>,
+                          bolt<"c", Relay, from<"b", shuffle>>>;
     CapturedLog log;
     sleet::run<Line>(config{}.debug(), with<"a">(300));
     std::map<std::string, int> counts;
     for (const std::string& line : log.events()) ++counts[line];
-    CHECK(counts == std::map<std::string, int>{{"debug: a task 0 on thread a-0: emit to b task 0, stream default", 300},
-                                               {"debug: b task 0 on thread a-0: execute from a task 0, stream default", 300},
-                                               {"debug: b task 0 on thread a-0: emit to c task 0, stream default", 300},
-                                               {"debug: c task 0 on thread c-0: execute from b task 0, stream default", 300},
-                                               {"debug: c task 0 on thread c-0: emit to nobody, stream default", 300}});
+    CHECK(counts ==
+          std::map<std::string, int>{{"debug: a task 0 on thread a-0: emit to b task 0, stream default", 300},
+                                     {"debug: b task 0 on thread a-0: execute from a task 0, stream default", 300},
+                                     {"debug: b task 0 on thread a-0: emit to c task 0, stream default", 300},
+                                     {"debug: c task 0 on thread c-0: execute from b task 0, stream default", 300},
+                                     {"debug: c task 0 on thread c-0: emit to nobody, stream default", 300}});
     CapturedLog one_component;
     sleet::run<Line>(config{}.set("c", "topology.debug", true), with<"a">(1));
     CHECK(one_component.events().size() == 2);

@@ -113,8 +113,9 @@ TEST_CASE("a coroutine with no locals and an await in its condition runs") {
 }
 
 TEST_CASE("awaits in conditions and in nested tasks take each tuple once") {
-    const auto job = sleet::run<topology<spout<"source", Numbers>, bolt<"nested", NestedNoLocals, from<"source", shuffle>>,
-                                         bolt<"short", ShortCircuit, from<"source", shuffle>>>>(with<"source">(10'000));
+    const auto job =
+        sleet::run<topology<spout<"source", Numbers>, bolt<"nested", NestedNoLocals, from<"source", shuffle>>,
+                            bolt<"short", ShortCircuit, from<"source", shuffle>>>>(with<"source">(10'000));
     CHECK(job.instances<"nested">()[0].count == 10'000);
     CHECK(job.instances<"short">()[0].count == 10'000);
 }

@@ -23,7 +23,8 @@ struct Itself {
 };
 
 static_assert(sleet::grouping<Ends, int> && sleet::grouping<Itself, int> && !sleet::grouping<int, int>);
-static_assert(sleet::grouping<shuffle, int> && sleet::grouping<sleet::all, int> && sleet::grouping<sleet::fields<>, int>);
+static_assert(sleet::grouping<shuffle, int> && sleet::grouping<sleet::all, int> &&
+              sleet::grouping<sleet::fields<>, int>);
 
 template <sleet::name Name, class Grouping>
 using Sink = bolt<Name, Collect<>, executors<2>, tasks<5>, from<"source", Grouping>>;
@@ -31,9 +32,10 @@ using Sink = bolt<Name, Collect<>, executors<2>, tasks<5>, from<"source", Groupi
 constexpr auto last_digit = [](int number) { return number % 10; };
 constexpr auto hot_key = [](int /*number*/) { return 7; };
 
-using Every = topology<spout<"source", Numbers>, Sink<"shuffle", shuffle>, Sink<"none", sleet::none>, Sink<"all", sleet::all>,
-                       Sink<"global", sleet::global>, Sink<"fields", sleet::fields<last_digit>>,
-                       Sink<"partial", sleet::partial_key<hot_key>>, Sink<"ends", Ends>>;
+using Every =
+    topology<spout<"source", Numbers>, Sink<"shuffle", shuffle>, Sink<"none", sleet::none>, Sink<"all", sleet::all>,
+             Sink<"global", sleet::global>, Sink<"fields", sleet::fields<last_digit>>,
+             Sink<"partial", sleet::partial_key<hot_key>>, Sink<"ends", Ends>>;
 
 std::vector<std::size_t> sizes(const auto& instances) {
     std::vector<std::size_t> each;
@@ -88,7 +90,8 @@ struct Dealer {
 } // namespace
 
 TEST_CASE("with a direct grouping the sender picks the task") {
-    using Direct = topology<spout<"source", Dealer>, bolt<"sink", Collect<>, tasks<2>, from<"source", sleet::direct, "picked">>>;
+    using Direct =
+        topology<spout<"source", Dealer>, bolt<"sink", Collect<>, tasks<2>, from<"source", sleet::direct, "picked">>>;
     const auto job = sleet::run<Direct>();
     CHECK(job.instances<"sink">()[0].seen == std::vector{0, 1, 4, 5});
     CHECK(job.instances<"sink">()[1].seen == std::vector{2, 3});
@@ -113,9 +116,10 @@ struct Where {
 } // namespace
 
 TEST_CASE("a chained bolt has a task on the thread of each of its sender's") {
-    using Chain = topology<spout<"source", Numbers>, bolt<"head", Where, executors<2>, tasks<3>, from<"source", shuffle>>,
-                           bolt<"tail", Where, from<"head", sleet::chained>>,
-                           bolt<"sink", Collect<>, from<"tail", sleet::global>>>;
+    using Chain =
+        topology<spout<"source", Numbers>, bolt<"head", Where, executors<2>, tasks<3>, from<"source", shuffle>>,
+                 bolt<"tail", Where, from<"head", sleet::chained>>,
+                 bolt<"sink", Collect<>, from<"tail", sleet::global>>>;
     const auto job = sleet::run<Chain>(with<"source">(300));
     CHECK(job.plan().executor_count() == 4);
     CHECK(job.plan().task_count() == 8);

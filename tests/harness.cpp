@@ -115,7 +115,8 @@ TEST_CASE("a spout's harness pulls its tuples and answers them") {
     CHECK(harness.emitted() == std::vector{10, 11, 12, 12, 11});
     harness.stop();
     CHECK(harness.component().acked == std::vector{10, 12});
-    CHECK(harness.component().failures == std::vector{sleet::failure::failed, sleet::failure::timed_out, sleet::failure::stopped});
+    CHECK(harness.component().failures ==
+          std::vector{sleet::failure::failed, sleet::failure::timed_out, sleet::failure::stopped});
 
     spout_harness<Numbers> finite{2};
     CHECK((finite.pull(5) == 2 && finite.has_ended()));

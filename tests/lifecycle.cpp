@@ -67,13 +67,16 @@ struct Awaiting : Hooks {
     }
 };
 
-using Line = topology<spout<"line-a", Head>, bolt<"line-b", Plain, from<"line-a", sleet::chained>>,
-                      bolt<"line-c", Plain, from<"line-b", shuffle>>, bolt<"line-d", Awaiting, from<"line-c", shuffle>>>;
+using Line =
+    topology<spout<"line-a", Head>, bolt<"line-b", Plain, from<"line-a", sleet::chained>>,
+             bolt<"line-c", Plain, from<"line-b", shuffle>>, bolt<"line-d", Awaiting, from<"line-c", shuffle>>>;
 
-sleet::job<Line> start_line(Journal& journal, long count, const std::string& culprit = "", const std::string& hook = "") {
+sleet::job<Line> start_line(Journal& journal, long count, const std::string& culprit = "",
+                            const std::string& hook = "") {
     const auto fault = [&](std::string_view component) { return component == culprit ? hook : ""; };
-    return sleet::start<Line>(with<"line-a">(&journal, fault("line-a"), count), with<"line-b">(&journal, fault("line-b")),
-                              with<"line-c">(&journal, fault("line-c")), with<"line-d">(&journal, fault("line-d")));
+    return sleet::start<Line>(with<"line-a">(&journal, fault("line-a"), count),
+                              with<"line-b">(&journal, fault("line-b")), with<"line-c">(&journal, fault("line-c")),
+                              with<"line-d">(&journal, fault("line-d")));
 }
 
 std::vector<std::string> all_but_opens(Journal& journal) {
@@ -82,8 +85,9 @@ std::vector<std::string> all_but_opens(Journal& journal) {
     return events;
 }
 
-const std::vector<std::string> orderly_end{"line-a flush", "line-a close", "line-b flush",       "line-b close", "line-c flush",
-                                           "line-c close", "line-d flush", "line-d saw the end", "line-d close"};
+const std::vector<std::string> orderly_end{"line-a flush", "line-a close",       "line-b flush",
+                                           "line-b close", "line-c flush",       "line-c close",
+                                           "line-d flush", "line-d saw the end", "line-d close"};
 
 } // namespace
 
@@ -144,7 +148,8 @@ TEST_CASE("an error that nobody waited for is logged") {
     Journal journal;
     CapturedLog log;
     (void)start_line(journal, 10, "line-c", "close");
-    CHECK(log.events() == std::vector<std::string>{"error: a job failed and nobody waited for it: line-c task 0: in close"});
+    CHECK(log.events() ==
+          std::vector<std::string>{"error: a job failed and nobody waited for it: line-c task 0: in close"});
     CHECK_THROWS_AS(start_line(journal, 10, "line-c", "close").wait(), sleet::task_error);
     CHECK(log.events().size() == 1);
 }
@@ -240,7 +245,8 @@ TEST_CASE("a task may stop its own job, but not block on it") {
     using Job = sleet::job<Hop<Numbers, Acting>>;
     std::promise<const Job*> self;
     const auto call = GENERATE(&Job::stop, &Job::wait, &Job::deactivate);
-    const Job job = sleet::start<Hop<Numbers, Acting>>(with<"sink">([&](auto&) { (self.get_future().get()->*call)(); }));
+    const Job job =
+        sleet::start<Hop<Numbers, Acting>>(with<"sink">([&](auto&) { (self.get_future().get()->*call)(); }));
     self.set_value(&job);
     const std::string action = call == &Job::wait ? "wait for" : "deactivate";
     CHECK(message_of<sleet::task_error>([&] { job.wait(); }) ==
@@ -265,6 +271,7 @@ TEST_CASE("an exception frees a sender that is waiting inside emit, even one tha
         std::this_thread::sleep_for(50ms);
         throw 42; // NOLINT(hicpp-exception-baseclass)
     }));
-    CHECK(message_of<sleet::task_error>([&] { job.wait(); }) == "sink task 0: an exception that is not a std::exception");
+    CHECK(message_of<sleet::task_error>([&] { job.wait(); }) ==
+          "sink task 0: an exception that is not a std::exception");
     CHECK(job.instances<"source">()[0].told);
 }

@@ -12,7 +12,8 @@ using Lines = std::vector<std::string>;
 using Read = Hop<sleet::lines, Collect<std::string>>;
 
 Lines read(const Lines& paths, int task_count = 1) {
-    const auto job = sleet::run<Read>(sleet::config{}.executors("source", 2).tasks("source", task_count), with<"source">(paths));
+    const auto job =
+        sleet::run<Read>(sleet::config{}.executors("source", 2).tasks("source", task_count), with<"source">(paths));
     return job.instances<"sink">()[0].seen;
 }
 
@@ -68,7 +69,8 @@ TEST_CASE("the tasks of lines emit each line once, whatever its length") {
     std::string bytes;
     const int longest = 1 << draw(random, 3, 19);
     while (bytes.size() < 400'000 && expected.size() < 20'000) {
-        expected.push_back(std::to_string(expected.size()) + std::string(static_cast<std::size_t>(draw(random, 0, longest)), '.'));
+        expected.push_back(std::to_string(expected.size()) +
+                           std::string(static_cast<std::size_t>(draw(random, 0, longest)), '.'));
         bytes += expected.back() + (draw(random, 0, 1) == 0 ? "\n" : "\r\n");
     }
     const Scratch folder;
@@ -85,14 +87,15 @@ TEST_CASE("the tasks of lines emit each line once, whatever its length") {
 TEST_CASE("every task of lines gets a share of a file") {
     const Scratch folder;
     const std::filesystem::path file = folder.write("file", std::string(1000, '\n'));
-    const auto job = sleet::run<Hop<sleet::lines, Tally, sleet::chained>>(sleet::config{}.tasks("source", 4), with<"source">(file));
+    const auto job =
+        sleet::run<Hop<sleet::lines, Tally, sleet::chained>>(sleet::config{}.tasks("source", 4), with<"source">(file));
     for (const Tally& task : job.instances<"sink">()) CHECK(task.count == 250);
 }
 
 TEST_CASE("lines reads several files in order, and those that claim to be empty") {
     const Scratch folder;
-    CHECK(read({folder.write("one", "a"), "/dev/null", "/proc/sys/kernel/ostype", folder.write("two", "\xEF\xBB\xBFz")}) ==
-          Lines{"a", "Linux", "z"});
+    CHECK(read({folder.write("one", "a"), "/dev/null", "/proc/sys/kernel/ostype",
+                folder.write("two", "\xEF\xBB\xBFz")}) == Lines{"a", "Linux", "z"});
 }
 
 TEST_CASE("lines names a file that it cannot read, and the cause") {
@@ -100,7 +103,8 @@ TEST_CASE("lines names a file that it cannot read, and the cause") {
     const std::string good = folder.write("good", "a\n");
     CHECK(message_of<sleet::task_error>([&] { read({good, folder.path("gone")}); }) ==
           "source task 0: " + folder.path("gone") + ": No such file or directory");
-    CHECK(message_of<sleet::task_error>([&] { read({folder.path()}); }) == "source task 0: " + folder.path() + ": Is a directory");
+    CHECK(message_of<sleet::task_error>([&] { read({folder.path()}); }) ==
+          "source task 0: " + folder.path() + ": Is a directory");
 }
 
 TEST_CASE("lines delivers what a pipe has so far, and can be stopped while it waits") {

@@ -15,7 +15,8 @@ struct Tracked : Numbers {
     using message_id = int;
 };
 
-using Three = topology<spout<"spout", Tracked>, bolt<"split", Relay, from<"spout", shuffle>>, bolt<"count", Tally, from<"split", shuffle>>>;
+using Three = topology<spout<"spout", Tracked>, bolt<"split", Relay, from<"spout", shuffle>>,
+                       bolt<"count", Tally, from<"split", shuffle>>>;
 
 constexpr config alike(int workers, int executor_count, int task_count) {
     config counts;
@@ -83,9 +84,11 @@ static_assert(totals(plan_for<Three>(config{}.workers(3).ackers(0)), 3, 3));
 
 TEST_CASE("tasks are split over executors as in Storm") {
     const auto split = [](int task_count, int executor_count) {
-        const auto plan = plan_for<Colours>(config{}.executors("blue-spout", executor_count).tasks("blue-spout", task_count));
+        const auto plan =
+            plan_for<Colours>(config{}.executors("blue-spout", executor_count).tasks("blue-spout", task_count));
         std::vector<std::size_t> sizes;
-        while (sizes.size() < plan.component("blue-spout").executors) sizes.push_back(plan.executor(sizes.size()).tasks);
+        while (sizes.size() < plan.component("blue-spout").executors)
+            sizes.push_back(plan.executor(sizes.size()).tasks);
         return sizes;
     };
     CHECK(split(5, 3) == std::vector<std::size_t>{2, 2, 1});
@@ -94,13 +97,16 @@ TEST_CASE("tasks are split over executors as in Storm") {
 }
 
 TEST_CASE("task ids follow Java's order of the names") {
-    using Names = topology<spout<"a", Tracked>, spout<"\uFF21", Numbers>, spout<"\U0001F600", Numbers>, spout<"Z", Numbers>, spout<"9", Numbers>>;
+    using Names = topology<spout<"a", Tracked>, spout<"\uFF21", Numbers>, spout<"\U0001F600", Numbers>,
+                           spout<"Z", Numbers>, spout<"9", Numbers>>;
     const auto plan = plan_for<Names>();
-    for (std::size_t id = 1; const char* name : {"9", "Z", "__acker", "a", "\U0001F600", "\uFF21"}) CHECK(plan.task(name, 0).task_id == id++);
+    for (std::size_t id = 1; const char* name : {"9", "Z", "__acker", "a", "\U0001F600", "\uFF21"})
+        CHECK(plan.task(name, 0).task_id == id++);
 }
 
 TEST_CASE("a plan prints as a table") {
-    using Chained = topology<spout<"spout", Tracked, executors<2>, tasks<3>>, bolt<"inline", Tally, from<"spout", sleet::chained>>>;
+    using Chained =
+        topology<spout<"spout", Tracked, executors<2>, tasks<3>>, bolt<"inline", Tally, from<"spout", sleet::chained>>>;
     std::ostringstream table;
     table << plan_for<Chained>(config{}.workers(2).ackers(1));
     CHECK(table.str() == "worker  executor  component  task ids\n"
@@ -136,7 +142,8 @@ TEST_CASE("the plan is what runs") {
         for (int task = 0; task < task_count; ++task) ++shares[task % executor_count];
         for (auto [executor, share] : shares) {
             const std::string thread = name + "-" + std::to_string(executor);
-            while (share-- > 0) expected[name].push_back({thread, next_id++, threads.size() % static_cast<std::size_t>(workers)});
+            while (share-- > 0)
+                expected[name].push_back({thread, next_id++, threads.size() % static_cast<std::size_t>(workers)});
             threads.insert(thread);
         }
     }
@@ -164,7 +171,10 @@ TEST_CASE("the plan is what runs") {
     compare("blue-spout", job.instances<"blue-spout">());
     compare("green-bolt", job.instances<"green-bolt">());
     compare("yellow-bolt", job.instances<"yellow-bolt">());
-    CHECK(eventually([] { return threads_named("yellow").empty() && threads_named("green").empty() && threads_named("blue").empty() && threads_named("__").empty(); }));
+    CHECK(eventually([] {
+        return threads_named("yellow").empty() && threads_named("green").empty() && threads_named("blue").empty() &&
+               threads_named("__").empty();
+    }));
 }
 
 TEST_CASE("on request, each worker is pinned to its share of the CPUs") {
@@ -180,7 +190,8 @@ TEST_CASE("on request, each worker is pinned to its share of the CPUs") {
 }
 
 TEST_CASE("a component with no tasks may be planned, but not fed") {
-    CHECK(message_of<sleet::config_error>([] { sleet::run<Three>(config{}.tasks("count", 0)); }) == "`split` feeds `count`, which has no tasks");
+    CHECK(message_of<sleet::config_error>([] { sleet::run<Three>(config{}.tasks("count", 0)); }) ==
+          "`split` feeds `count`, which has no tasks");
     const auto empty = sleet::run<Three>(alike(1, 2, 0));
     CHECK(empty.instances<"spout">().empty());
     const auto starved = sleet::run<Three>(config{}.tasks("spout", 0));

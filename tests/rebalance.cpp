@@ -18,7 +18,8 @@ using Colours = topology<spout<"blue-spout", Numbers, executors<2>>,
 void finish_exactly(const sleet::job<Colours>& job) {
     job.stop();
     job.wait();
-    CHECK(total(job.instances<"yellow-bolt">(), &Tally::count) == total(job.instances<"blue-spout">(), &Numbers::emitted));
+    CHECK(total(job.instances<"yellow-bolt">(), &Tally::count) ==
+          total(job.instances<"blue-spout">(), &Numbers::emitted));
 }
 
 config random_change(std::mt19937& random) {
@@ -63,8 +64,10 @@ TEST_CASE("a rebalance changes the threads, and tells of counts that it had to c
     CHECK(result.plan == job.plan());
     CHECK(result.plan == sleet::plan_for<Colours>(config{}.workers(5)));
     REQUIRE(result.clamped.size() == 2);
-    CHECK((result.clamped[0].component == "blue-spout" && result.clamped[0].asked == 3 && result.clamped[0].given == 2));
-    CHECK((result.clamped[1].component == "yellow-bolt" && result.clamped[1].asked == 10 && result.clamped[1].given == 6));
+    CHECK(
+        (result.clamped[0].component == "blue-spout" && result.clamped[0].asked == 3 && result.clamped[0].given == 2));
+    CHECK((result.clamped[1].component == "yellow-bolt" && result.clamped[1].asked == 10 &&
+           result.clamped[1].given == 6));
 
     CHECK(job.rebalance(config{}.executors("green-bolt", 4).executors("yellow-bolt", 1)).clamped.empty());
     CHECK(threads_named("green-bolt").size() == 4);
@@ -77,10 +80,12 @@ TEST_CASE("a rebalance that is refused changes nothing") {
     const auto refusal = [&](config change) {
         return message_of<sleet::config_error>([&] { job.rebalance(change.executors("green-bolt", 4).workers(3)); });
     };
-    CHECK(refusal(config{}.tasks("green-bolt", 8)) == "topology.tasks of `green-bolt`: `8` cannot change while the job runs");
+    CHECK(refusal(config{}.tasks("green-bolt", 8)) ==
+          "topology.tasks of `green-bolt`: `8` cannot change while the job runs");
     CHECK(refusal(config{}.ackers(1)) == "topology.acker.executors: `1` cannot change while the job runs");
     CHECK(refusal(config{}.executors("red-bolt", 1)) == "the topology has no component `red-bolt`");
-    CHECK(refusal(config{}.executors("blue-spout", 0)) == "sleet.executors of `blue-spout`: `0` is not between 1 and 16384");
+    CHECK(refusal(config{}.executors("blue-spout", 0)) ==
+          "sleet.executors of `blue-spout`: `0` is not between 1 and 16384");
     CHECK(refusal(config{}.workers(0)) == "topology.workers: `0` is not between 1 and 16384");
     CHECK(job.plan() == sleet::plan_for<Colours>());
     finish_exactly(job);
@@ -90,8 +95,12 @@ TEST_CASE("a thread that cannot be created is an error, at the start or in a reb
     const auto job = sleet::start<Colours>();
     {
         const NoThreads none;
-        CHECK(message_of<std::system_error>([] { sleet::run<Colours>(); }).starts_with("cannot create a thread for `blue-spout`"));
-        CHECK(message_of<std::system_error>([&] { job.rebalance(config{}.executors("green-bolt", 4)); }).starts_with("cannot create a thread for `green-bolt`"));
+        CHECK(message_of<std::system_error>([] {
+                  sleet::run<Colours>();
+              }).starts_with("cannot create a thread for `blue-spout`"));
+        CHECK(message_of<std::system_error>([&] {
+                  job.rebalance(config{}.executors("green-bolt", 4));
+              }).starts_with("cannot create a thread for `green-bolt`"));
     }
     CHECK(job.plan() == sleet::plan_for<Colours>());
     CHECK(job.rebalance(config{}.executors("green-bolt", 4)).plan.executor_count() == 12);
@@ -110,7 +119,8 @@ TEST_CASE("1,000 random rebalances under full load lose, double and reorder noth
 TEST_CASE("a rebalance is safe beside another, beside stop and abort, and as the job ends") {
     const unsigned seed = GENERATE(range(0U, 60U));
     CAPTURE(seed);
-    const auto job = sleet::start<Diamond>(five_tasks_each(), with<"source">(seed % 3 == 0 ? long{seed} * 20 : endless));
+    const auto job =
+        sleet::start<Diamond>(five_tasks_each(), with<"source">(seed % 3 == 0 ? long{seed} * 20 : endless));
     {
         const auto steer = [&](unsigned salt) {
             std::mt19937 random{seed * 2 + salt};
@@ -189,7 +199,8 @@ struct Napping {
 } // namespace
 
 TEST_CASE("a rebalance is safe beside a failure") {
-    const auto job = sleet::start<Hop<Numbers, FailsAt, shuffle, tasks<4>>>(with<"sink">(GENERATE(range(0, 40'000, 2000))));
+    const auto job =
+        sleet::start<Hop<Numbers, FailsAt, shuffle, tasks<4>>>(with<"sink">(GENERATE(range(0, 40'000, 2000))));
     for (int round = 0; round < 20; ++round) job.rebalance(config{}.executors("sink", 1 + round % 4));
     CHECK_THROWS_AS(job.wait(), sleet::task_error);
 }

@@ -39,7 +39,8 @@ template <class Bolt, class Grouping>
 void check_skipping() {
     Journal journal;
     CapturedLog log;
-    const auto job = sleet::run<Hop<Numbers, Bolt, Grouping, sleet::skip_errors>>(with<"source">(100), with<"sink">(&journal));
+    const auto job =
+        sleet::run<Hop<Numbers, Bolt, Grouping, sleet::skip_errors>>(with<"source">(100), with<"sink">(&journal));
     CHECK(journal.events() == std::vector<std::string>{"open ", "close after 90"});
     CHECK((job.error_count("sink") == 10 && job.error_count("source") == 0));
     CHECK(log.events() == std::vector<std::string>(10, "warning: sink task 0: round (skipped)"));
@@ -118,7 +119,8 @@ TEST_CASE("restart_on_error rebuilds the task from its arguments, with a backoff
 }
 
 TEST_CASE("a run that throws before it has taken a tuple has nothing to skip") {
-    CHECK(message_of<sleet::task_error>([] { sleet::run<Hop<Numbers, Hopeless, shuffle, sleet::skip_errors>>(); }) == "sink task 0: at once");
+    CHECK(message_of<sleet::task_error>([] { sleet::run<Hop<Numbers, Hopeless, shuffle, sleet::skip_errors>>(); }) ==
+          "sink task 0: at once");
 }
 
 TEST_CASE("a restarted spout still gets one verdict for each id") {
@@ -128,8 +130,9 @@ TEST_CASE("a restarted spout still gets one verdict for each id") {
         int next = 0;
         int opens = 0;
         std::multiset<int> acked;
-        simulation<topology<spout<"source", Flaky, sleet::restart_on_error<>>, bolt<"sink", Tally, from<"source", shuffle>>>> job{
-            {.seed = seed}, sleet::config{}.max_spout_pending(1 + seed % 8), with<"source">(&next, &opens, &acked)};
+        simulation<
+            topology<spout<"source", Flaky, sleet::restart_on_error<>>, bolt<"sink", Tally, from<"source", shuffle>>>>
+            job{{.seed = seed}, sleet::config{}.max_spout_pending(1 + seed % 8), with<"source">(&next, &opens, &acked)};
         job.run();
         REQUIRE(std::vector(acked.begin(), acked.end()) == iota(20));
         REQUIRE((opens == 4 && job.error_count("source") == 3));
@@ -148,9 +151,10 @@ TEST_CASE("abort does not wait for a backoff") {
     const CapturedLog quiet;
     Journal journal;
     using Patient = sleet::restart_on_error<1, 3'600'000>;
-    const auto job = sleet::start<topology<spout<"a", Numbers>, bolt<"inline", Plain, Patient, from<"a", sleet::chained>>,
-                                           spout<"b", Numbers>, bolt<"queued", Plain, Patient, from<"b", shuffle>>>>(
-        with<"inline">(&journal), with<"queued">(&journal));
+    const auto job =
+        sleet::start<topology<spout<"a", Numbers>, bolt<"inline", Plain, Patient, from<"a", sleet::chained>>,
+                              spout<"b", Numbers>, bolt<"queued", Plain, Patient, from<"b", shuffle>>>>(
+            with<"inline">(&journal), with<"queued">(&journal));
     REQUIRE(eventually([&] { return job.error_count("inline") + job.error_count("queued") == 2; }));
     job.abort();
     job.wait();

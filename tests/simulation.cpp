@@ -22,7 +22,8 @@ TEST_CASE("untracked tuples are never lost, doubled or reordered, in any order o
         CAPTURE(seed);
         std::mt19937 random{seed};
         const bool stops = seed % 2 == 0;
-        simulation<Diamond> job{{.seed = seed, .rebalances = 0.05}, random_counts(random), with<"source">(stops ? endless : seed / 16)};
+        simulation<Diamond> job{
+            {.seed = seed, .rebalances = 0.05}, random_counts(random), with<"source">(stops ? endless : seed / 16)};
         if (stops) {
             job.run_for(draw(random, 0, 400) * 1us);
             job.stop();
@@ -37,7 +38,8 @@ TEST_CASE("tracked trees get one right verdict each, in any order of events") {
     for (unsigned seed = 0; seed < 1000; ++seed) {
         CAPTURE(seed);
         const bool stops = seed % 4 == 0;
-        auto job = simulate_trees({.seed = seed, .fails = seed % 2 * 0.01, .rebalances = 0.02}, stops ? endless : 12, seed % 3);
+        auto job = simulate_trees({.seed = seed, .fails = seed % 2 * 0.01, .rebalances = 0.02}, stops ? endless : 12,
+                                  seed % 3);
         if (stops) {
             job.run_for(seed * 2us);
             job.stop();
@@ -100,7 +102,8 @@ TEST_CASE("a seed gives the same trace on every run and compiler, and another se
     };
     const std::string trace = trace_of(7);
     CHECK(trace != trace_of(8));
-    for (const char* event : {"steps executor", "stalls executor", "injects fail", "is rebalanced"}) CHECK(trace.find(event) != std::string::npos);
+    for (const char* event : {"steps executor", "stalls executor", "injects fail", "is rebalanced"})
+        CHECK(trace.find(event) != std::string::npos);
     std::uint64_t digest = 0;
     for (std::uint64_t seed = 0; seed < 40; ++seed) digest = sleet::detail::hash(digest, trace_of(seed));
     CHECK(digest == 0xc069a8a04aec6959U);
@@ -155,16 +158,19 @@ TEST_CASE("ticks that a stall has made late do not come in a burst") {
 }
 
 TEST_CASE("a deadlock is reported with who waits for whom") {
-    using Stuck = topology<spout<"source", Numbers>, bolt<"deaf", Deaf, from<"source", shuffle>>, bolt<"fine", Tally, from<"source", shuffle>>>;
+    using Stuck = topology<spout<"source", Numbers>, bolt<"deaf", Deaf, from<"source", shuffle>>,
+                           bolt<"fine", Tally, from<"source", shuffle>>>;
     simulation<Stuck> job{{.seed = 3}};
-    CHECK(message_of<sleet::testing::deadlock_error>([&] { job.run(); }) == "deadlock with seed 3:\n"
-                                                                            "source task 0 waits for room in deaf task 0\n"
-                                                                            "deaf task 0 waits for its waker\n"
-                                                                            "fine task 0 waits for input from source task 0");
+    CHECK(message_of<sleet::testing::deadlock_error>([&] { job.run(); }) ==
+          "deadlock with seed 3:\n"
+          "source task 0 waits for room in deaf task 0\n"
+          "deaf task 0 waits for its waker\n"
+          "fine task 0 waits for input from source task 0");
 
     simulation<Hop<Hourly, Ticking, shuffle, sleet::tick_every_ms<100>>> ticking{{.time_limit = 1min}};
     ticking.deactivate();
-    CHECK(message_of<sleet::testing::deadlock_error>([&] { ticking.run(); }) == "still running at the time limit with seed 0:\n"
-                                                                                "source task 0 waits to be activated\n"
-                                                                                "sink task 0 waits for input from source task 0");
+    CHECK(message_of<sleet::testing::deadlock_error>([&] { ticking.run(); }) ==
+          "still running at the time limit with seed 0:\n"
+          "source task 0 waits to be activated\n"
+          "sink task 0 waits for input from source task 0");
 }

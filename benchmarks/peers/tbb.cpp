@@ -68,7 +68,9 @@ void scatter(stages<batch<T>>& nodes, std::size_t expected, Produce produce) {
     for (std::size_t i = 0; i < nodes.size(); ++i) nodes[i].try_put(parts[i]);
 }
 
-std::size_t task_of(std::uint64_t hash, std::size_t tasks) { return ((hash * 0x9e3779b97f4a7c15U >> 32U) * tasks) >> 32U; }
+std::size_t task_of(std::uint64_t hash, std::size_t tasks) {
+    return ((hash * 0x9e3779b97f4a7c15U >> 32U) * tasks) >> 32U;
+}
 
 std::size_t task_of(const Word& word, std::size_t tasks) { return task_of(std::hash<std::string>{}(word.text), tasks); }
 
@@ -132,7 +134,8 @@ std::uint64_t word_count_by_batch(std::size_t count, layout threads) {
 std::uint64_t hop(std::size_t count) {
     flow::graph graph;
     std::vector<Sum> sink(1);
-    auto sinks = make_stages<std::uint64_t>(graph, sink, [](Sum& sum, std::uint64_t number) { sum.execute(number, sum); });
+    auto sinks =
+        make_stages<std::uint64_t>(graph, sink, [](Sum& sum, std::uint64_t number) { sum.execute(number, sum); });
     auto source = make_source(graph, count, 1, [](std::size_t index) { return std::uint64_t{index}; });
     run(graph, source, sinks[0]);
     return sink[0].checksum;
@@ -170,7 +173,8 @@ std::uint64_t keyed(std::size_t count, std::size_t tasks, bool batched) {
         graph, flow::serial, [&](std::size_t first) {
             if (batched) {
                 scatter<Pair>(batches, size, [&](auto put) {
-                    for (std::size_t i = first; i < std::min(first + size, count); ++i) put(task_of(make(i).key, tasks), make(i));
+                    for (std::size_t i = first; i < std::min(first + size, count); ++i)
+                        put(task_of(make(i).key, tasks), make(i));
                 });
             } else {
                 singles[task_of(make(first).key, tasks)].try_put(make(first));

@@ -89,8 +89,9 @@ public:
             const std::size_t asked = settings{changes, part.name}.get(detail::keys::executors, part.executors);
             if (asked <= part.executors) continue;
             result.clamped.push_back({part.name, asked, part.executors});
-            detail::log(log_level::warning, detail::join({"`", part.name, "` gets ", detail::decimal{part.executors},
-                                                          " executors, not ", detail::decimal{asked}, ": it has no more tasks"}));
+            detail::log(log_level::warning,
+                        detail::join({"`", part.name, "` gets ", detail::decimal{part.executors}, " executors, not ",
+                                      detail::decimal{asked}, ": it has no more tasks"}));
         }
         return result;
     }
@@ -105,7 +106,9 @@ public:
     [[nodiscard]] sleet::plan plan() const { return engine().layout(); }
 
     /// How many exceptions the component's tasks have thrown so far.
-    [[nodiscard]] std::uint64_t error_count(std::string_view component) const { return engine().error_count(component); }
+    [[nodiscard]] std::uint64_t error_count(std::string_view component) const {
+        return engine().error_count(component);
+    }
 
     /// A component's objects, in task order. Throws `std::logic_error` until the job has ended.
     template <name Component>

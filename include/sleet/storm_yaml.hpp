@@ -32,7 +32,7 @@ public:
     }
 
     config read() {
-        for (advance(); line_; ) read_entry();
+        for (advance(); line_;) read_entry();
         return std::move(result_);
     }
 
@@ -45,7 +45,9 @@ private:
         return text.substr(0, text.find_last_not_of(blanks) + 1);
     }
 
-    static bool is_blank_at(std::string_view text, std::size_t at) { return at >= text.size() || blanks.find(text[at]) != npos; }
+    static bool is_blank_at(std::string_view text, std::size_t at) {
+        return at >= text.size() || blanks.find(text[at]) != npos;
+    }
 
     /// Where `mark` stands with a blank after it (a colon) or before it (a hash).
     static std::size_t find_mark(std::string_view text, char mark) {
@@ -103,7 +105,8 @@ private:
         if (rest.empty()) return {};
         const char code = rest[0];
         rest.remove_prefix(1);
-        if (const std::size_t at = std::string_view{"\"\\/ ntrbf"}.find(code); at != npos) return {"\"\\/ \n\t\r\b\f"[at]};
+        if (const std::size_t at = std::string_view{"\"\\/ ntrbf"}.find(code); at != npos)
+            return {"\"\\/ \n\t\r\b\f"[at]};
         const std::size_t size = code == 'x' ? 2 : code == 'u' ? 4 : 8; // NOLINT(*-nested-conditional-operator)
         const std::string_view digits = rest.substr(0, size);
         unsigned point = 0;
@@ -114,7 +117,8 @@ private:
         rest.remove_prefix(size);
         std::string bytes;
         unsigned room = 0x7F;
-        for (; point > room; point >>= 6U, room = room == 0x7F ? 0x1F : room >> 1U) bytes.insert(0, 1, static_cast<char>(0x80U | (point & 0x3FU)));
+        for (; point > room; point >>= 6U, room = room == 0x7F ? 0x1F : room >> 1U)
+            bytes.insert(0, 1, static_cast<char>(0x80U | (point & 0x3FU)));
         return static_cast<char>(bytes.empty() ? point : (0xFF80U >> bytes.size() | point)) + bytes;
     }
 
@@ -147,7 +151,8 @@ private:
         if (rest[0] == '"' || rest[0] == '\'') key = take_quoted(rest);
         rest = trim(rest);
         const std::size_t colon = find_mark(uncommented(rest), ':');
-        if (colon == npos || (rest[0] == '-' && is_blank_at(rest, 1))) fail("expected `key: value`, with a space after the colon");
+        if (colon == npos || (rest[0] == '-' && is_blank_at(rest, 1)))
+            fail("expected `key: value`, with a space after the colon");
         key += trim(rest.substr(0, colon));
         rest = trim(rest.substr(colon + 1));
         return key;
@@ -198,7 +203,9 @@ private:
             value = uncommented(rest);
         }
         take_nested(value, first == ' ' || first == '|' || first == '>');
-        if (const auto known = anchors_.find(value.substr(value.empty() ? 0 : 1)); first == '*' && known != anchors_.end()) return known->second;
+        if (const auto known = anchors_.find(value.substr(value.empty() ? 0 : 1));
+            first == '*' && known != anchors_.end())
+            return known->second;
         return first != '"' && first != '\'' && is_one_of(value, {"", "~", "null"}) ? "null" : value;
     }
 
@@ -235,7 +242,9 @@ inline config load_storm_yaml(const std::string& path) {
     try {
         const auto file = detail::system::file::open(path);
         const auto never_cancelled = detail::system::file::pipe();
-        const auto read = [&](std::span<char> into) { return file.read_unless(never_cancelled.first, into).value_or(0); };
+        const auto read = [&](std::span<char> into) {
+            return file.read_unless(never_cancelled.first, into).value_or(0);
+        };
         while (detail::read_more(text, std::size_t{64} << 10U, path, read) > 0) {
             if (text.size() > max_size) detail::raise<config_error>({path, ": it is larger than 4 MiB"});
         }

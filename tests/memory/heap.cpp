@@ -20,7 +20,8 @@ std::size_t heap::take_peak() { return peak.exchange(in_use); }
 
 void* operator new(std::size_t size, std::align_val_t alignment) {
     void* memory = nullptr;
-    if (posix_memalign(&memory, std::max(sizeof memory, static_cast<std::size_t>(alignment)), size) != 0) throw std::bad_alloc{};
+    if (posix_memalign(&memory, std::max(sizeof memory, static_cast<std::size_t>(alignment)), size) != 0)
+        throw std::bad_alloc{};
     ++count;
     const std::size_t now = in_use += malloc_usable_size(memory);
     for (std::size_t most = peak; now > most && !peak.compare_exchange_weak(most, now);) {}
@@ -36,4 +37,6 @@ void operator delete(void* memory) noexcept {
 
 void operator delete(void* memory, std::size_t /*size*/) noexcept { operator delete(memory); }
 void operator delete(void* memory, std::align_val_t /*alignment*/) noexcept { operator delete(memory); }
-void operator delete(void* memory, std::size_t /*size*/, std::align_val_t /*alignment*/) noexcept { operator delete(memory); }
+void operator delete(void* memory, std::size_t /*size*/, std::align_val_t /*alignment*/) noexcept {
+    operator delete(memory);
+}

@@ -76,12 +76,11 @@ struct ItemSink : Ordered {
     }
 };
 
-using Diamond = topology<bolt<"sink", ItemSink, from<"join", sleet::fields<&ItemSink::key_of>>>,
-                         bolt<"join", Join, from<"inline", sleet::local_or_shuffle>, from<"right", sleet::none>>,
-                         bolt<"inline", Step<3>, from<"left", sleet::chained>>,
-                         bolt<"left", Step<1>, from<"source", shuffle>>,
-                         bolt<"right", Step<2>, from<"source", sleet::partial_key<&Item::value>>>,
-                         spout<"source", ItemSource>>;
+using Diamond =
+    topology<bolt<"sink", ItemSink, from<"join", sleet::fields<&ItemSink::key_of>>>,
+             bolt<"join", Join, from<"inline", sleet::local_or_shuffle>, from<"right", sleet::none>>,
+             bolt<"inline", Step<3>, from<"left", sleet::chained>>, bolt<"left", Step<1>, from<"source", shuffle>>,
+             bolt<"right", Step<2>, from<"source", sleet::partial_key<&Item::value>>>, spout<"source", ItemSource>>;
 
 inline const std::vector<std::string> diamond_threads{"source", "left", "right", "join", "sink"};
 
@@ -112,8 +111,9 @@ void check_diamond(const auto& job) {
     REQUIRE(total(job.template instances<"join">(), &Join::received) == std::ssize(expected));
 
     const auto disorder = [](const auto&... components) { return (total(components, &Ordered::out_of_order) + ...); };
-    REQUIRE(disorder(job.template instances<"left">(), job.template instances<"right">(), job.template instances<"inline">(), job.template instances<"join">(),
-                   job.template instances<"sink">()) == 0);
+    REQUIRE(disorder(job.template instances<"left">(), job.template instances<"right">(),
+                     job.template instances<"inline">(), job.template instances<"join">(),
+                     job.template instances<"sink">()) == 0);
 
     std::multiset<std::uint64_t> keys;
     for (const ItemSink& task : job.template instances<"sink">()) keys.insert(task.keys.begin(), task.keys.end());

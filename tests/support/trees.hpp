@@ -139,7 +139,8 @@ struct Batch : Gremlin {
     void flush(auto& ctx) {
         if (twigs.empty()) return;
         Twig joint{{}, 0};
-        for (const Twig& twig : twigs) joint.roots.insert(joint.roots.end(), twig.roots.begin(), twig.roots.end()), joint.value += twig.value;
+        for (const Twig& twig : twigs)
+            joint.roots.insert(joint.roots.end(), twig.roots.begin(), twig.roots.end()), joint.value += twig.value;
         joint.count(2);
         ctx.emit_anchored(handles, joint);
         for (const Twig& twig : std::exchange(twigs, {})) twig.count(-1);
@@ -156,13 +157,13 @@ struct Leaf : Gremlin {
 
 using Restart = sleet::restart_on_error<1'000'000, 0>;
 
-using Trees = topology<spout<"source", TreeSource>,
-                       bolt<"fork", Fork, sleet::skip_errors, from<"source", shuffle>>,
-                       bolt<"inline", Fork, Restart, from<"fork", sleet::chained>>,
-                       bolt<"deal", Deal, sleet::skip_errors, from<"source", sleet::all>>,
-                       bolt<"batch", Batch, Restart, from<"inline", sleet::fields<&Twig::value>>, from<"deal", sleet::direct>>,
-                       bolt<"sink", Leaf, sleet::skip_errors, from<"batch", sleet::partial_key<&Twig::value>>>,
-                       bolt<"last", Leaf, sleet::skip_errors, from<"batch", sleet::global>>>;
+using Trees =
+    topology<spout<"source", TreeSource>, bolt<"fork", Fork, sleet::skip_errors, from<"source", shuffle>>,
+             bolt<"inline", Fork, Restart, from<"fork", sleet::chained>>,
+             bolt<"deal", Deal, sleet::skip_errors, from<"source", sleet::all>>,
+             bolt<"batch", Batch, Restart, from<"inline", sleet::fields<&Twig::value>>, from<"deal", sleet::direct>>,
+             bolt<"sink", Leaf, sleet::skip_errors, from<"batch", sleet::partial_key<&Twig::value>>>,
+             bolt<"last", Leaf, sleet::skip_errors, from<"batch", sleet::global>>>;
 
 /// Calls `make(config, with...)` with random counts.
 auto make_trees(std::mt19937& random, int ids, unsigned percent, auto make) {

@@ -25,7 +25,8 @@ T* slot_at(std::byte* address) {
 /// `Tuple` is the user's part of the slot.
 template <class T, class Tuple = T>
 inline constexpr slot_type slot_type_of{
-    sizeof(T), alignof(T), std::is_trivially_destructible_v<Tuple>, [](std::byte* first, std::byte* last) { std::destroy(slot_at<T>(first), slot_at<T>(last)); }};
+    sizeof(T), alignof(T), std::is_trivially_destructible_v<Tuple>,
+    [](std::byte* first, std::byte* last) { std::destroy(slot_at<T>(first), slot_at<T>(last)); }};
 
 /// A control record. It travels in line with the tuples, at the front of a block.
 enum class mark : unsigned char {

@@ -99,7 +99,8 @@ public:
     [[gnu::always_inline]] void publish(std::byte* next) {
         cursor_.store(next, std::memory_order_release);
         std::atomic_signal_fence(std::memory_order_seq_cst); // Only the processor may swap the store and the test.
-        if (tripwire_.load(std::memory_order_relaxed) != nullptr) [[unlikely]] trip();
+        if (tripwire_.load(std::memory_order_relaxed) != nullptr) [[unlikely]]
+            trip();
     }
 
     /// Moves the limit on by at least one slot and at most `slots`.

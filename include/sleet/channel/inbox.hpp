@@ -1,8 +1,8 @@
 #pragma once
 
-#include <sleet/support/list.hpp>
 #include <sleet/channel/channel.hpp>
 #include <sleet/channel/mailbox.hpp>
+#include <sleet/support/list.hpp>
 
 #include <cstddef>
 #include <cstdint>

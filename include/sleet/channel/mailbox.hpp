@@ -32,7 +32,8 @@ public:
     /// Release: pairs with the acquire in `collect`, and hands the node over.
     void post(Node& node) {
         node.link = newest_.load(std::memory_order_relaxed);
-        while (!newest_.compare_exchange_weak(node.link, &node, std::memory_order_release, std::memory_order_relaxed)) {}
+        while (!newest_.compare_exchange_weak(node.link, &node, std::memory_order_release, std::memory_order_relaxed)) {
+        }
     }
 
     /// A hint only, so relaxed.

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <sleet/support/list.hpp>
 #include <sleet/channel/channel.hpp>
 #include <sleet/channel/window.hpp>
 #include <sleet/support/clock.hpp>
+#include <sleet/support/list.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -34,7 +34,8 @@ public:
         if (!to.congested) congested_.push_back(&to);
         to.congested = true;
         // The time limit is for tuples that own much memory, which are slow to make.
-        const bool overdue = backlog >= size + free_overshoot && (allows == channel_kind::overshoot::little || now - overshooting_since_ > limits.fill_time);
+        const bool overdue = backlog >= size + free_overshoot && (allows == channel_kind::overshoot::little ||
+                                                                  now - overshooting_since_ > limits.fill_time);
         return overdue || backlog >= 2 * limits.most ? pressure::severe : pressure::high;
     }
 

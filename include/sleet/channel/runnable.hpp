@@ -1,9 +1,9 @@
 // How any thread gets a task a turn on its executor.
 #pragma once
 
-#include <sleet/support/list.hpp>
 #include <sleet/channel/doorbell.hpp>
 #include <sleet/channel/mailbox.hpp>
+#include <sleet/support/list.hpp>
 #include <sleet/system/thread.hpp>
 
 #include <atomic>

@@ -22,7 +22,9 @@ struct ready_awaiter : context_awaitable {
 
     [[nodiscard, gnu::always_inline]] bool await_ready() const { return task == nullptr; }
     void await_suspend(std::coroutine_handle<> /*self*/) const { task->suspend(task_core::reason::room); }
-    [[gnu::always_inline]] bool await_resume() const { return await_ready() || task->may_go_on; } // NOLINT(modernize-use-nodiscard)
+    [[gnu::always_inline]] bool await_resume() const {
+        return await_ready() || task->may_go_on;
+    } // NOLINT(modernize-use-nodiscard)
 };
 
 struct sleep_awaiter : ready_awaiter {
@@ -71,7 +73,9 @@ public:
     }
 
     /// As `sleep_for`, but until this task's `waker` is used.
-    [[nodiscard("woken() does nothing without co_await")]] detail::wake_awaiter woken() const { return {{{}, at_.task}}; }
+    [[nodiscard("woken() does nothing without co_await")]] detail::wake_awaiter woken() const {
+        return {{{}, at_.task}};
+    }
 
     [[nodiscard]] sleet::waker waker() const { return sleet::waker{at_.task->slot()}; }
 

@@ -18,7 +18,8 @@ template <class Graph, std::size_t... Members>
 class chain final : public task_core, public node<Graph, Members>... {
 public:
     chain(assembly& parts, std::size_t rank)
-        : task_core(parts.job(), (Graph::components[Members].is_spout || ...)), node<Graph, Members>({&parts, this, rank})... {}
+        : task_core(parts.job(), (Graph::components[Members].is_spout || ...)),
+          node<Graph, Members>({&parts, this, rank})... {}
 
     template <std::size_t Index>
     node<Graph, Index>& member() {
@@ -68,8 +69,10 @@ template <class Graph, std::size_t... Components, std::size_t... Edges>
 struct blueprint_of<Graph, std::index_sequence<Components...>, std::index_sequence<Edges...>> {
     using acker_type = std::conditional_t<Graph::shape.has_tracked_spout(), acker, idle_acker>;
 
-    static constexpr std::array<slot_type, sizeof...(Edges)> slots{slot_type_of<slot_of_edge<Graph, Edges>, typename Graph::template tuple<Edges>>...};
-    static constexpr std::array<task_maker, sizeof...(Components) + 1> makers{maker_of<Graph, Components>()..., acker_type::make};
+    static constexpr std::array<slot_type, sizeof...(Edges)> slots{
+        slot_type_of<slot_of_edge<Graph, Edges>, typename Graph::template tuple<Edges>>...};
+    static constexpr std::array<task_maker, sizeof...(Components) + 1> makers{maker_of<Graph, Components>()...,
+                                                                              acker_type::make};
     static constexpr blueprint value{Graph::shape, slots, makers, acker_type::add_edges};
 };
 

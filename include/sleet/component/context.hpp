@@ -21,7 +21,6 @@ namespace detail {
 template <class Graph, std::size_t Component>
 class node;
 
-
 } // namespace detail
 
 /// The `ctx` of one task of one component.
@@ -48,7 +47,8 @@ public:
     /// Waits out back pressure and gives sibling tasks a turn. It yields false in a spout once the job is stopping,
     /// and in a bolt only on abort.
     [[nodiscard("ready() does nothing without co_await"), gnu::always_inline]] detail::ready_awaiter ready() {
-        if (core().calls.spend()) [[likely]] return {{}, nullptr};
+        if (core().calls.spend()) [[likely]]
+            return {{}, nullptr};
         return {{}, &core()};
     }
 
@@ -81,7 +81,8 @@ public:
         if constexpr (Graph::components[Component].is_spout) {
             SLEET_REFUSE("[spout] is a spout and has no input to await with next(); declare it as a bolt", who);
         } else {
-            return detail::next_awaiter<Graph, std::remove_reference_t<decltype(core())>, detail::edges_into<Graph, Component>>{{}, &core()};
+            return detail::next_awaiter<Graph, std::remove_reference_t<decltype(core())>,
+                                        detail::edges_into<Graph, Component>>{{}, &core()};
         }
     }
 
@@ -118,7 +119,8 @@ public:
     bool retry_after(std::chrono::duration<Rep, Period> delay, message_id id) {
         if constexpr (!require_tracked_spout<Rep>()) {
             return false;
-        } else if constexpr (!detail::has<detail::retry_hook, typename Graph::template component<Component>, message_id, context&>()) {
+        } else if constexpr (!detail::has<detail::retry_hook, typename Graph::template component<Component>, message_id,
+                                          context&>()) {
             SLEET_REFUSE("[spout] calls retry_after but has no retry; add `void retry(message_id, auto& ctx)`", who);
             return false;
         } else {
@@ -187,7 +189,8 @@ private:
     template <class>
     static constexpr bool require_tracked_spout() {
         if constexpr (!is_tracked_spout) {
-            SLEET_REFUSE("[component] is not a tracked spout; to track tuples, give a spout `using message_id = ...`", who);
+            SLEET_REFUSE("[component] is not a tracked spout; to track tuples, give a spout `using message_id = ...`",
+                         who);
         }
         return is_tracked_spout;
     }
@@ -204,15 +207,17 @@ private:
     template <name Source, name Stream, std::size_t... Edges>
     [[nodiscard]] bool came_by(std::index_sequence<Edges...> /*inputs*/) {
         if constexpr (!(matches<Source, Stream, Edges> || ...)) {
-            SLEET_REFUSE("[bolt] asks came_from about [source], but has no such subscription; name one of its from<...>",
-                         who, Source);
+            SLEET_REFUSE(
+                "[bolt] asks came_from about [source], but has no such subscription; name one of its from<...>", who,
+                Source);
         }
         return sizeof...(Edges) == 1 || ((matches<Source, Stream, Edges> && core().input.edge() == Edges) || ...);
     }
 
     outlets outlets_;
     [[no_unique_address]] std::conditional_t<is_tracked, detail::tracker, detail::untracked> tracker_;
-    [[no_unique_address]] std::conditional_t<is_tracked_spout, detail::pending_ids<Graph, Component>, detail::untracked> roots_;
+    [[no_unique_address]] std::conditional_t<is_tracked_spout, detail::pending_ids<Graph, Component>, detail::untracked>
+        roots_;
 };
 
 } // namespace sleet

@@ -32,11 +32,12 @@ template <class Graph, std::size_t Source, std::size_t Stream, std::size_t... Ra
 std::index_sequence<nth_edge_from(Graph::shape, Source, Stream, Ranks)...> edges_at(std::index_sequence<Ranks...>);
 
 template <class Graph, std::size_t Source, std::size_t Stream = missing>
-using edges_from =
-    decltype(edges_at<Graph, Source, Stream>(std::make_index_sequence<count_edges_from(Graph::shape, Source, Stream)>{}));
+using edges_from = decltype(edges_at<Graph, Source, Stream>(
+    std::make_index_sequence<count_edges_from(Graph::shape, Source, Stream)>{}));
 
 template <class Value, class Tuple>
-concept emit_narrows = may_narrow<Value> && !requires(Value&& value, void (&take)(Tuple)) { take({std::forward<Value>(value)}); };
+concept emit_narrows =
+    may_narrow<Value> && !requires(Value&& value, void (&take)(Tuple)) { take({std::forward<Value>(value)}); };
 
 template <class Outlet>
 concept direct_outlet = Outlet::is_direct;
@@ -72,7 +73,8 @@ public:
         if constexpr (check_emit<Stream, !std::is_same_v<Target, any_task>, Value>()) {
             using subscribers = edges_from<Graph, Source, index_of<Stream>>;
             if constexpr (subscribers::size() == 0) {
-                if (task.template member<Source>().traced) trace(event::emit, declaration::id, task.index, Stream, {}, 0);
+                if (task.template member<Source>().traced)
+                    trace(event::emit, declaration::id, task.index, Stream, {}, 0);
             } else if constexpr (std::is_same_v<Value, tuple<Stream>>) {
                 send(subscribers{}, task, target, std::forward<Value>(value));
             } else if constexpr (std::is_same_v<std::remove_cvref_t<Value>, tuple<Stream>>) {
@@ -95,9 +97,10 @@ private:
         using wanted = tuple<Stream>;
         constexpr std::size_t first = nth_edge_from(Graph::shape, Source, index_of<Stream>, 0);
         if constexpr (index_of<Stream> == missing) {
-            SLEET_REFUSE("[component] emits to the undeclared stream [stream]; declare it with `using output = ...`", who,
-                         Stream);
-        } else if constexpr (std::is_same_v<std::remove_cvref_t<Value>, wanted> && !std::is_convertible_v<Value, wanted>) {
+            SLEET_REFUSE("[component] emits to the undeclared stream [stream]; declare it with `using output = ...`",
+                         who, Stream);
+        } else if constexpr (std::is_same_v<std::remove_cvref_t<Value>, wanted> &&
+                             !std::is_convertible_v<Value, wanted>) {
             SLEET_REFUSE("[component] emits a copy of the move-only [tuple]; pass it with std::move", who,
                          type_name<wanted>());
         } else if constexpr (!std::is_convertible_v<Value, wanted>) {

@@ -104,17 +104,18 @@ concept may_narrow = std::is_scalar_v<std::remove_cvref_t<T>> || std::is_convert
 
 /// Whether `execute` would lose part of a number. Braces forbid that, but do not deduce, hence the second try.
 template <class Component, class Tuple, class Context>
-concept execute_narrows =
-    may_narrow<Tuple> && !requires(Component& bolt, Tuple&& tuple, Context& ctx) { bolt.execute({std::move(tuple)}, ctx); } &&
-    !requires(Component& bolt, Tuple&& tuple, Context& ctx) { bolt.template execute<Tuple>(std::move(tuple), ctx); };
+concept execute_narrows = may_narrow<Tuple> && !requires(Component& bolt, Tuple&& tuple, Context& ctx) {
+    bolt.execute({std::move(tuple)}, ctx);
+} && !requires(Component& bolt, Tuple&& tuple, Context& ctx) { bolt.template execute<Tuple>(std::move(tuple), ctx); };
 
 /// Whether the bolt's `execute` takes `Tuple`. If not, this says why.
 template <name Who, name Source, class Component, class Tuple, class Context>
 constexpr bool check_execute() {
     if constexpr (!callable<execute_hook, Component, Tuple, Context&>) {
-        SLEET_REFUSE("[bolt] cannot take the [tuple] that [source] emits; give it a public `void execute(T, auto& ctx)` "
-                     "that takes it as T, const T& or T&&",
-                     Who, type_name<Tuple>(), Source);
+        SLEET_REFUSE(
+            "[bolt] cannot take the [tuple] that [source] emits; give it a public `void execute(T, auto& ctx)` "
+            "that takes it as T, const T& or T&&",
+            Who, type_name<Tuple>(), Source);
     } else if constexpr (!returns<void, execute_hook, Component, Tuple, Context&>) {
         SLEET_REFUSE("the execute of [bolt] must return void and cannot be a coroutine; to await, write "
                      "`sleet::task<> run(auto& ctx)` instead",

@@ -20,8 +20,8 @@ template <std::size_t First, std::size_t... Offsets>
 std::index_sequence<(First + Offsets)...> shifted(std::index_sequence<Offsets...>);
 
 template <class Graph, std::size_t Target>
-using edges_into = decltype(shifted<Graph::shape.first_input(Target)>(
-    std::make_index_sequence<Graph::shape.inputs(Target).size()>{}));
+using edges_into =
+    decltype(shifted<Graph::shape.first_input(Target)>(std::make_index_sequence<Graph::shape.inputs(Target).size()>{}));
 
 template <class... Tuples>
 struct one_of {
@@ -41,8 +41,9 @@ struct next_awaiter;
 
 template <class Graph, class Task, std::size_t First, std::size_t... Rest>
 struct next_awaiter<Graph, Task, std::index_sequence<First, Rest...>> : context_awaitable {
-    using value = typename decltype(one_of_list(
-        typename distinct<typename Graph::template tuple<First>, typename Graph::template tuple<Rest>...>::type{}))::type;
+    using value =
+        typename decltype(one_of_list(typename distinct<typename Graph::template tuple<First>,
+                                                        typename Graph::template tuple<Rest>...>::type{}))::type;
 
     static constexpr std::size_t bolt = Graph::edges[First].target;
 
@@ -70,13 +71,16 @@ struct next_awaiter<Graph, Task, std::index_sequence<First, Rest...>> : context_
     }
 
 private:
-    [[nodiscard, gnu::always_inline]] std::optional<value>& staged() const { return task->template scratch<std::optional<value>>(); }
+    [[nodiscard, gnu::always_inline]] std::optional<value>& staged() const {
+        return task->template scratch<std::optional<value>>();
+    }
 
     [[nodiscard]] bool empty() const { return task->input.unread.first == task->input.unread.last; }
 
     template <std::size_t Edge, std::size_t... Others>
     [[gnu::always_inline]] void take(std::optional<value>& into) const {
-        if (empty()) [[unlikely]] return task->note_end_of_input();
+        if (empty()) [[unlikely]]
+            return task->note_end_of_input();
         if constexpr (sizeof...(Others) > 0) {
             if (task->input.edge() != Edge) return take<Others...>(into);
         }

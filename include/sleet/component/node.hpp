@@ -103,7 +103,8 @@ public:
     void receive(Id id, pending_roots::verdict outcome) {
         try {
             if (outcome == pending_roots::verdict::acked) call_with_id<ack_hook, who>(component_, std::move(id), ctx());
-            else if (outcome == pending_roots::verdict::retry) call_with_id<retry_hook, who>(component_, std::move(id), ctx());
+            else if (outcome == pending_roots::verdict::retry)
+                call_with_id<retry_hook, who>(component_, std::move(id), ctx());
             else call_with_id<fail_hook, who>(component_, std::move(id), ctx());
         } catch (...) {
             this->core().stages.blame(*this, hook::work);
@@ -160,7 +161,8 @@ private:
             object = std::addressof(component_);
         }
         if (which == hook::open || which == hook::rebuild) call_optional<open_hook, who>(component_, ctx());
-        if (which == hook::flush || (which == hook::rebuild && flushed)) call_optional<flush_hook, who>(component_, ctx());
+        if (which == hook::flush || (which == hook::rebuild && flushed))
+            call_optional<flush_hook, who>(component_, ctx());
         if (which == hook::tick) call_optional<tick_hook, who>(component_, ctx());
         if (which == hook::unblock) call_optional<unblock_hook, who>(component_, ctx());
         if (which == hook::close) {

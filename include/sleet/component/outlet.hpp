@@ -22,20 +22,22 @@ namespace sleet::detail {
 
 /// What the channels of an edge hold. Only downstream of a tracked spout is that more than the tuple.
 template <class Graph, std::size_t Edge>
-using slot_of_edge = std::conditional_t<Graph::template is_tracked<Graph::edges[Edge].source>,
-                                        envelope<typename Graph::template tuple<Edge>>, typename Graph::template tuple<Edge>>;
+using slot_of_edge =
+    std::conditional_t<Graph::template is_tracked<Graph::edges[Edge].source>,
+                       envelope<typename Graph::template tuple<Edge>>, typename Graph::template tuple<Edge>>;
 
 [[noreturn, gnu::cold, gnu::noinline]] inline void throw_no_such_task(std::string_view bolt, std::size_t index,
                                                                       std::size_t tasks) {
-    raise<std::out_of_range>({"a tuple was sent to task ", decimal{static_cast<std::ptrdiff_t>(index)}, " of `",
-                              bolt, "`, which has ", decimal{tasks}, " tasks"});
+    raise<std::out_of_range>({"a tuple was sent to task ", decimal{static_cast<std::ptrdiff_t>(index)}, " of `", bolt,
+                              "`, which has ", decimal{tasks}, " tasks"});
 }
 
 /// A sender's channels to the tasks of one bolt. On its own, it serves a `direct` subscription.
 template <class Graph, std::size_t Edge>
 class lanes {
 public:
-    explicit lanes(const site& at) : channels_(at.parts->wires().channels(Edge, at.task_index)), only_(size() == 1 ? channels_.data() : nullptr) {}
+    explicit lanes(const site& at)
+        : channels_(at.parts->wires().channels(Edge, at.task_index)), only_(size() == 1 ? channels_.data() : nullptr) {}
 
     [[nodiscard]] std::size_t size() const { return channels_.size(); }
 
@@ -59,7 +61,8 @@ public:
         std::byte* const slot = claim_slot(to);
         if (slot == nullptr) return;
         if constexpr (Graph::template is_tracked<source>) {
-            ::new (slot) envelope<tuple>{tuple(std::forward<Value>(value)), task.template member<source>().anchors().child()};
+            ::new (slot)
+                envelope<tuple>{tuple(std::forward<Value>(value)), task.template member<source>().anchors().child()};
         } else {
             ::new (slot) tuple(std::forward<Value>(value));
         }
@@ -93,7 +96,8 @@ constexpr bool check_grouping() {
         SLEET_REFUSE("[bolt] sends the move-only [tuple] to several tasks; make it copyable or use a grouping that "
                      "picks one",
                      Who, type_name<Tuple>());
-    } else if constexpr (requires { &Grouping::prepare; } && !requires(Grouping policy, const route& way) { policy.prepare(way); }) {
+    } else if constexpr (
+        requires { &Grouping::prepare; } && !requires(Grouping policy, const route& way) { policy.prepare(way); }) {
         SLEET_REFUSE("the grouping of [bolt] has a prepare with the wrong signature; take a const sleet::route&", Who);
     } else {
         return true;
@@ -157,7 +161,8 @@ public:
     template <class Value>
     [[gnu::always_inline]] void send(auto& task, Value&& value) {
         auto& bolt = task.template member<Graph::edges[Edge].target>();
-        if constexpr (std::is_lvalue_reference_v<Value>) bolt.template call_inline<Edge>(std::remove_cvref_t<Value>(value));
+        if constexpr (std::is_lvalue_reference_v<Value>)
+            bolt.template call_inline<Edge>(std::remove_cvref_t<Value>(value));
         else bolt.template call_inline<Edge>(std::forward<Value>(value));
     }
 };

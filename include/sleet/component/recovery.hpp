@@ -56,7 +56,8 @@ public:
         const instant now = task.job().now();
         if (now >= forgiven_at_) restarts_ = 0;
         if (restarts_ == limit_) return false;
-        const duration delay = bounded(std::chrono::duration<double>{backoff_} * (1U << std::min<std::size_t>(restarts_++, 4)));
+        const duration delay =
+            bounded(std::chrono::duration<double>{backoff_} * (1U << std::min<std::size_t>(restarts_++, 4)));
         forgiven_at_ = now + delay + std::chrono::minutes{1};
         report_recovery(culprit, join({"restart ", decimal{restarts_}, " of ", decimal{limit_}}));
         if (&culprit == &task.stages.head()) {

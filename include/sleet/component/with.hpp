@@ -36,8 +36,9 @@ void build_from(const void* given, void* where, owner& keeper) {
         ::new (where) Component();
     } else {
         using values = std::tuple<Values...>;
-        std::apply([&](Values&... each) { ::new (where) Component(static_cast<std::unwrap_reference_t<Values>&&>(each)...); },
-                   keeper.make<values>(*static_cast<const values*>(given)));
+        std::apply(
+            [&](Values&... each) { ::new (where) Component(static_cast<std::unwrap_reference_t<Values>&&>(each)...); },
+            keeper.make<values>(*static_cast<const values*>(given)));
     }
 }
 
@@ -56,8 +57,10 @@ void add_recipe(recipe* recipes, const arguments<Who, Values...>* given) {
                      "sleet::with, and references with std::ref",
                      Who);
     } else {
-        recipes[index] = {given == nullptr ? nullptr : &given->values, build_from<typename Graph::template component<index>, Values...>};
-        if constexpr (sizeof...(Values) > 0 && recovery<typename Graph::template declaration<index>::on_error>::rebuilds) {
+        recipes[index] = {given == nullptr ? nullptr : &given->values,
+                          build_from<typename Graph::template component<index>, Values...>};
+        if constexpr (sizeof...(Values) > 0 &&
+                      recovery<typename Graph::template declaration<index>::on_error>::rebuilds) {
             recipes[index].retain = [](const void* values, owner& keeper) -> const void* {
                 return &keeper.make<std::tuple<Values...>>(*static_cast<const std::tuple<Values...>*>(values));
             };

@@ -54,9 +54,9 @@ struct subscription {
     static constexpr name source = Source;
     static constexpr name stream = Stream;
     static constexpr edge_shape shape{source.view(), stream.view(),
-                                      std::is_same_v<Grouping, direct>    ? delivery::direct
+                                      std::is_same_v<Grouping, direct>       ? delivery::direct
                                       : std::is_base_of_v<chained, Grouping> ? delivery::chained
-                                                                          : delivery::routed};
+                                                                             : delivery::routed};
 };
 
 template <class Option>
@@ -94,8 +94,8 @@ struct declared {
     using output = output_of<Component>;
     using inputs = decltype((type_list<>{} + ... + typename read_option<Options>::inputs{}));
     using on_error = decltype(first_policy(
-        (type_list<>{} + ... +
-         std::conditional_t<read_option<Options>::kind == option_kind::on_error, type_list<Options>, type_list<>>{})));
+        (type_list<>{} + ... + std::conditional_t < read_option<Options>::kind == option_kind::on_error,
+         type_list<Options>, type_list < >> {})));
 
     template <option_kind Kind>
     static constexpr std::optional<std::size_t> value_of() {
@@ -108,7 +108,8 @@ struct declared {
     static constexpr component_shape shape() {
         if constexpr (((read_option<Options>::kind == option_kind::unknown) || ...)) {
             SLEET_REFUSE("[component] has an unknown option; use from<...>, executors<N>, tasks<N>, tick_every_ms<N>, "
- "skip_errors or restart_on_error<...>", Name);
+                         "skip_errors or restart_on_error<...>",
+                         Name);
         } else if constexpr (value_of<option_kind::executors>() == 0U) {
             SLEET_REFUSE("[component] has no executors; give it at least one", Name);
         } else if constexpr (value_of<option_kind::tick>() == 0U) {
@@ -117,9 +118,12 @@ struct declared {
             SLEET_REFUSE("[spout] is a spout and has no input to skip; use restart_on_error<...>", Name);
         }
         return {id.view(), IsSpout, value_of<option_kind::executors>(), value_of<option_kind::tasks>(), output::names,
-                value_of<option_kind::tick>(), IsSpout && requires { typename Component::message_id; }};
+                value_of<option_kind::tick>(), IsSpout && requires {typename Component::message_id;
     }
 };
+} // namespace sleet::detail
+}
+;
 
 template <class Declaration>
 struct read_component {

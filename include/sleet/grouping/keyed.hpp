@@ -1,9 +1,9 @@
 // Groupings that hash keys. A key is a pointer to a member, or a captureless lambda of the tuple.
 #pragma once
 
-#include <sleet/support/list.hpp>
 #include <sleet/grouping/grouping.hpp>
 #include <sleet/grouping/hash.hpp>
+#include <sleet/support/list.hpp>
 
 #include <cstddef>
 #include <cstdint>

@@ -1,8 +1,8 @@
 // Groupings that do not look at the tuple.
 #pragma once
 
-#include <sleet/support/list.hpp>
 #include <sleet/grouping/grouping.hpp>
+#include <sleet/support/list.hpp>
 
 #include <cstddef>
 #include <span>

@@ -82,7 +82,8 @@ public:
         for (std::size_t index = 0; index < paths_.size(); ++index) {
             std::optional<detail::file_stripes> file;
             std::shared_ptr<detail::pipe_reader> pipe;
-            if (const auto size = sources.size(index)) file.emplace(paths_[index], *size, ctx.task_index(), ctx.task_count());
+            if (const auto size = sources.size(index))
+                file.emplace(paths_[index], *size, ctx.task_index(), ctx.task_count());
             else pipe = sources.pipe(index);
 
             for (;;) {

@@ -46,7 +46,8 @@ struct forwards_tick<Wrapper, true> {
 /// It is built from the spout's own arguments. A spout that uses `emit_tracked` gets `ack`, or `fail` once for a tuple
 /// that gave up.
 template <class Spout, std::size_t Retries = 5, std::size_t BackoffMilliseconds = 100>
-class replaying : public detail::forwards_tick<replaying<Spout, Retries, BackoffMilliseconds>, detail::tick_hook::is_named_in<Spout>()> {
+class replaying : public detail::forwards_tick<replaying<Spout, Retries, BackoffMilliseconds>,
+                                               detail::tick_hook::is_named_in<Spout>()> {
     friend detail::forwards_tick<replaying, true>;
 
     using inner_output = detail::output_of<Spout>;
@@ -133,7 +134,8 @@ private:
     private:
         template <class Value>
         bool send(std::optional<inner_id> id, Value&& value) {
-            static_assert(!detail::emit_narrows<Value, tuple>, "sleet: a replaying spout emits by a narrowing conversion; cast it");
+            static_assert(!detail::emit_narrows<Value, tuple>,
+                          "sleet: a replaying spout emits by a narrowing conversion; cast it");
             tuple content = std::forward<Value>(value);
             const bool sent = ctx_->track({content, std::move(id)}, [&] { ctx_->emit(std::move(content)); });
             if (!sent) ctx_->emit(to<"gave_up">, std::move(content));

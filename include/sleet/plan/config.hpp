@@ -1,9 +1,9 @@
 #pragma once
 
-#include <sleet/support/list.hpp>
 #include <sleet/plan/keys.hpp>
 #include <sleet/plan/setting.hpp>
 #include <sleet/support/clock.hpp>
+#include <sleet/support/list.hpp>
 #include <sleet/support/text.hpp>
 
 #include <array>
@@ -37,7 +37,9 @@ public:
     constexpr config& ackers(std::integral auto count) { return set(detail::keys::ackers, count); }
 
     /// For each spout task.
-    constexpr config& max_spout_pending(std::integral auto count) { return set(detail::keys::max_spout_pending, count); }
+    constexpr config& max_spout_pending(std::integral auto count) {
+        return set(detail::keys::max_spout_pending, count);
+    }
 
     template <class Rep, class Period>
     constexpr config& message_timeout(std::chrono::duration<Rep, Period> span) {

@@ -35,7 +35,8 @@ struct known_key {
         }
         if (given.value() == "null") return;
         if (holds == kind::flag) (void)given.as<bool>();
-        if (holds == kind::seconds && given.as<std::chrono::nanoseconds>().count() <= 0) given.refuse("is not positive");
+        if (holds == kind::seconds && given.as<std::chrono::nanoseconds>().count() <= 0)
+            given.refuse("is not positive");
         if (holds != kind::count) return;
         if (const auto count = given.as<std::int64_t>(); count < least || count > most) {
             given.refuse(join({"is not between ", decimal{least}, " and ", decimal{most}}));
@@ -58,8 +59,8 @@ inline constexpr known_key tick_period{"topology.tick.tuple.freq.secs", seconds,
 inline constexpr known_key debug{"topology.debug", flag, both, "false"};
 inline constexpr known_key pin_workers{"sleet.pin.workers", flag, topology, "false"};
 
-inline constexpr std::array all{workers,           executors,       tasks,       max_task_parallelism, ackers,
-                                max_spout_pending, message_timeout, tick_period, debug,                pin_workers};
+inline constexpr std::array all{workers,         executors,   tasks, max_task_parallelism, ackers, max_spout_pending,
+                                message_timeout, tick_period, debug, pin_workers};
 } // namespace keys
 
 constexpr void check_value(const setting& given) {

@@ -27,7 +27,8 @@ constexpr void add_own(config& layers, std::string_view component, const config&
     for (const component_shape& component : graph.components) {
         if (component.executors) layers.executors(component.name, *component.executors);
         if (component.tasks) layers.tasks(component.name, *component.tasks);
-        if (component.tick_ms) layers.add({layer::outside, component.name, keys::tick_period, decimal{*component.tick_ms, 3}});
+        if (component.tick_ms)
+            layers.add({layer::outside, component.name, keys::tick_period, decimal{*component.tick_ms, 3}});
     }
     for (const setting& entry : given.entries()) layers.add(entry);
 

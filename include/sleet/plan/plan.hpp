@@ -51,7 +51,8 @@ public:
             const std::size_t tasks = std::min(asked, host.get(detail::keys::max_task_parallelism, asked));
             components_[i] = {graph.components[i].name, graph.host(i) == i ? executors : 0, tasks, 0, 0, graph.host(i)};
         }
-        const std::size_t ackers = settings{layers, {}}.get(detail::keys::ackers, graph.has_tracked_spout() ? workers_ : 0);
+        const std::size_t ackers =
+            settings{layers, {}}.get(detail::keys::ackers, graph.has_tracked_spout() ? workers_ : 0);
         if (ackers > 0) {
             components_[size_] = {detail::acker_name, ackers, ackers, 0, 0, size_};
             ++size_;
@@ -73,7 +74,8 @@ public:
             const bool same_tasks = change.key() == detail::keys::tasks.name && change.as<std::size_t>() == part.tasks;
             if (same_tasks) continue;
             if (change.key() != detail::keys::executors.name) change.refuse("cannot change while the job runs");
-            if (&part != &components_[part.host]) change.refuse("is set for a chained bolt, which moves with its sender");
+            if (&part != &components_[part.host])
+                change.refuse("is set for a chained bolt, which moves with its sender");
             next.components_[part.host].executors = change.as<std::size_t>();
         }
         next.number();
@@ -115,7 +117,8 @@ public:
         const component_plan& host = components_[part.host];
         const std::size_t size = host.tasks / host.executors;
         const std::size_t larger = host.tasks % host.executors;
-        const std::size_t group = task_index < larger * (size + 1) ? task_index / (size + 1) : (task_index - larger) / size;
+        const std::size_t group =
+            task_index < larger * (size + 1) ? task_index / (size + 1) : (task_index - larger) / size;
         return {part.first_task_id + task_index, host.first_executor + group, (host.first_executor + group) % workers_};
     }
 

@@ -35,9 +35,10 @@ enum class layer : unsigned char {
 class setting {
 public:
     constexpr setting() = default;
-    [[gnu::noinline]] constexpr setting(sleet::layer from, std::string_view component, std::string_view key, std::string_view value,
-                      std::string_view origin = {})
-        : layer_(from), key_at_(component.size()), value_at_(key_at_ + key.size()), origin_at_(value_at_ + value.size()) {
+    [[gnu::noinline]] constexpr setting(sleet::layer from, std::string_view component, std::string_view key,
+                                        std::string_view value, std::string_view origin = {})
+        : layer_(from), key_at_(component.size()), value_at_(key_at_ + key.size()),
+          origin_at_(value_at_ + value.size()) {
         for (const std::string_view part : {component, key, value, origin}) parts_ += part;
     }
 

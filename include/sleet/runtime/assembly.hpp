@@ -104,13 +104,17 @@ public:
     /// The plan at the start. A rebalance changes none of its tasks.
     [[nodiscard]] const plan& layout() const { return layout_; }
 
-    [[nodiscard]] settings settings_of(std::size_t component) const { return {layers_, layout_.components()[component].name}; }
+    [[nodiscard]] settings settings_of(std::size_t component) const {
+        return {layers_, layout_.components()[component].name};
+    }
     [[nodiscard]] const list<task_core*>& tasks(std::size_t component) const { return components_[component].tasks; }
     [[nodiscard]] const list<stage*>& stages(std::size_t component) const { return components_[component].stages; }
 
     /// The ackers' index among the plan's components, if there are any.
     [[nodiscard]] std::size_t acker() const { return graph_.components.size(); }
-    [[nodiscard]] std::size_t acker_count() const { return acker() < components_.size() ? layout_.components()[acker()].tasks : 0; }
+    [[nodiscard]] std::size_t acker_count() const {
+        return acker() < components_.size() ? layout_.components()[acker()].tasks : 0;
+    }
 
     // The rest is for the stages.
 
@@ -150,11 +154,13 @@ private:
     [[nodiscard]] duration tick_period(const stage& part) const {
         if (!part.has_tick) return {};
         for (std::size_t c = part.component_index;; c = graph_.inputs(c)[0].source) {
-            if (const duration period = settings_of(c).get(keys::tick_period, duration{}); period > duration{}) return bounded(period);
+            if (const duration period = settings_of(c).get(keys::tick_period, duration{}); period > duration{})
+                return bounded(period);
             if (graph_.host(c) == c) break;
         }
         if (part.task_index == 0) {
-            log(log_level::warning, join({"`", part.component, "` has a tick but no period: give it sleet::tick_every_ms<N>"}));
+            log(log_level::warning,
+                join({"`", part.component, "` has a tick but no period: give it sleet::tick_every_ms<N>"}));
         }
         return {};
     }

@@ -73,7 +73,8 @@ public:
         if (manned_ > 0) throw std::logic_error("the job is still running: wait() before reading its instances");
         const list<stage*>& stages = parts_.stages(component);
         for (const stage* const part : stages) {
-            if (part->object == nullptr) raise<std::logic_error>({"the job ended without having built `", part->component, "`"});
+            if (part->object == nullptr)
+                raise<std::logic_error>({"the job ended without having built `", part->component, "`"});
         }
         return {stages.begin(), stages.size()};
     }
@@ -81,7 +82,8 @@ public:
     [[nodiscard]] std::uint64_t error_count(std::string_view component) const {
         const plan& layout = parts_.layout();
         std::uint64_t count = 0;
-        for (const stage* const part : parts_.stages(static_cast<std::size_t>(&layout.component(component) - layout.components().data()))) {
+        for (const stage* const part :
+             parts_.stages(static_cast<std::size_t>(&layout.component(component) - layout.components().data()))) {
             count += part->errors.load(std::memory_order_relaxed);
         }
         return count;

@@ -70,7 +70,8 @@ public:
         const bool auditing = !aging_.empty() || !shift_.to_audit.empty();
         rested_ = shift_.now;
         shift_.received = 0;
-        if (!streaming) shared_.bell.wait(doorbell::work, auditing ? std::min(alarm, shift_.now + audit_latest) : alarm);
+        if (!streaming)
+            shared_.bell.wait(doorbell::work, auditing ? std::min(alarm, shift_.now + audit_latest) : alarm);
         else if (shift_.now < nap_end) shared_.bell.wait(doorbell::urgent, nap_end);
         else shared_.bell.forget();
         woke_ = job_->now();

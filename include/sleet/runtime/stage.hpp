@@ -31,7 +31,7 @@ struct recipe {
 enum class hook : unsigned char {
     build,
     open,
-    work,    ///< Executes the task's unread tuples. Also names an error in `run`, `execute`, `ack` or `fail`.
+    work, ///< Executes the task's unread tuples. Also names an error in `run`, `execute`, `ack` or `fail`.
     tick,
     unblock,
     flush,

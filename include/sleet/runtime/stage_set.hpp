@@ -28,7 +28,8 @@ public:
     /// Calls a hook, unless the job is aborting or the stage is waiting to be rebuilt.
     [[gnu::noinline]] void call(stage& part, hook which) {
         try {
-            if (!job_->aborting() && (part.object != nullptr || which == hook::build || which == hook::rebuild)) part.call(which);
+            if (!job_->aborting() && (part.object != nullptr || which == hook::build || which == hook::rebuild))
+                part.call(which);
         } catch (...) {
             blame(part, which);
         }
@@ -61,7 +62,8 @@ public:
             if (part->next_tick <= now) {
                 call(*part, hook::tick);
                 part->next_tick += part->tick_period;
-                if (const instant after = job_->now(); part->next_tick <= after) part->next_tick = after + part->tick_period;
+                if (const instant after = job_->now(); part->next_tick <= after)
+                    part->next_tick = after + part->tick_period;
             }
             next_tick_ = std::min(next_tick_, part->next_tick);
         }

@@ -37,7 +37,7 @@ struct shift {
 /// Work that a task does beside its coroutine, between calls into it: the bookkeeping of tracked tuples.
 class duty {
 public:
-    instant due = never;    ///< When `tend` is needed even if nothing wakes the task.
+    instant due = never;     ///< When `tend` is needed even if nothing wakes the task.
     bool holds_back = false; ///< Whether a spout must wait for it.
 
     /// Returns true if it has more to do at once.
@@ -65,7 +65,8 @@ public:
     duty* bookkeeping = nullptr;
     summons summoned;
 
-    [[gnu::cold, gnu::noinline]] task_core(control& job, bool is_spout) : stages(job), job_(&job), is_spout_(is_spout) {}
+    [[gnu::cold, gnu::noinline]] task_core(control& job, bool is_spout)
+        : stages(job), job_(&job), is_spout_(is_spout) {}
     task_core(const task_core&) = delete;
     task_core& operator=(const task_core&) = delete;
     [[gnu::cold, gnu::noinline]] ~task_core() = default;
@@ -96,7 +97,9 @@ public:
     /// When the task needs `ring_alarm`, unless its executor has an alarm for no later than that. It knows of `seen`.
     instant take_alarm(instant seen) {
         const bool sleeps = (awaits_ == reason::time || awaits_ == reason::backoff) && deadline_ > seen;
-        const instant due = restarting_ ? never : std::min({sleeps ? deadline_ : never, stages.next_tick(), bookkeeping != nullptr ? bookkeeping->due : never});
+        const instant due = restarting_ ? never
+                                        : std::min({sleeps ? deadline_ : never, stages.next_tick(),
+                                                    bookkeeping != nullptr ? bookkeeping->due : never});
         return due < alarm_ ? alarm_ = due : never;
     }
 
@@ -170,7 +173,8 @@ public:
     /// An object that lives until the task finishes. A task may ask for only one type.
     template <class T>
     [[gnu::always_inline]] T& scratch() {
-        if (scratch_ == nullptr) [[unlikely]] scratch_ = &scratch_keeper_.make<T>();
+        if (scratch_ == nullptr) [[unlikely]]
+            scratch_ = &scratch_keeper_.make<T>();
         return *static_cast<T*>(scratch_);
     }
 
@@ -205,7 +209,8 @@ private:
             progress_at_run_ = input.progress();
             std::optional<task<>> body = is_spout_ && head.flushed ? std::nullopt : head.run();
             if (body) co_await *body;
-            if (body && !is_spout_ && !saw_end_ && !job_->aborting()) throw std::logic_error("the bolt's run returned before its input ended");
+            if (body && !is_spout_ && !saw_end_ && !job_->aborting())
+                throw std::logic_error("the bolt's run returned before its input ended");
             while (!body && !is_spout_ && !input.ended()) {
                 co_await until(reason::input);
                 if (!input.ended()) head.call(hook::work);
@@ -230,7 +235,8 @@ private:
 
     [[nodiscard]] std::size_t quantum_size(bool punctual) const {
         if (stages.head().traced && !is_spout_) return 1;
-        if (simulator* const simulation = job_->simulation()) return is_spout_ ? long_quantum : simulation->batch_size();
+        if (simulator* const simulation = job_->simulation())
+            return is_spout_ ? long_quantum : simulation->batch_size();
         return is_spout_ && !punctual ? quantum::unlimited : calls.fitting();
     }
 
@@ -239,7 +245,8 @@ private:
         const outbox::pressure pressure = output_.gauge(to, job_->now());
         if (pressure != outbox::pressure::low) calls.interrupt();
         // This cannot deadlock: the graph has no cycle, and the receivers have other threads.
-        while (pressure == outbox::pressure::severe && !job_->aborting() && !output_.clear(job_->now())) wait_in_place(never);
+        while (pressure == outbox::pressure::severe && !job_->aborting() && !output_.clear(job_->now()))
+            wait_in_place(never);
 
         std::size_t slots = to.flow.size() / 2;
         if (simulator* const simulation = job_->simulation()) {

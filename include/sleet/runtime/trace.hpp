@@ -20,9 +20,9 @@ enum class event : unsigned char { emit, execute };
     const bool emits = what == event::emit;
     const decimal peer_index{peer_task};
     log(log_level::debug,
-        join({component, " task ", decimal{task}, " on thread ", system::thread_name(), emits ? ": emit to " : ": execute from ",
-              peer.empty() ? "nobody" : peer, peer.empty() ? "" : " task ", peer.empty() ? std::string_view{} : peer_index,
-              ", stream ", stream}));
+        join({component, " task ", decimal{task}, " on thread ", system::thread_name(),
+              emits ? ": emit to " : ": execute from ", peer.empty() ? "nobody" : peer, peer.empty() ? "" : " task ",
+              peer.empty() ? std::string_view{} : peer_index, ", stream ", stream}));
 }
 
 [[gnu::cold, gnu::noinline]] inline void trace(event what, const channel& by) {

@@ -39,7 +39,9 @@ inline void log(log_level level, std::string_view text) {
     logger& log = logger::get();
     const std::scoped_lock lock{log.mutex};
     if (log.sink) log.sink(level, text);
-    else (void)std::fprintf(stderr, "sleet: %s: %.*s\n", to_string(level).data(), static_cast<int>(text.size()), text.data());
+    else
+        (void)std::fprintf(stderr, "sleet: %s: %.*s\n", to_string(level).data(), static_cast<int>(text.size()),
+                           text.data());
 }
 
 } // namespace detail

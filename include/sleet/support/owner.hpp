@@ -50,7 +50,8 @@ private:
     template <class T>
     struct holder : entry {
         template <class... Arguments>
-        explicit holder(Arguments&&... arguments) : entry{&type_tag<T>}, object(std::forward<Arguments>(arguments)...) {}
+        explicit holder(Arguments&&... arguments)
+            : entry{&type_tag<T>}, object(std::forward<Arguments>(arguments)...) {}
         T object;
     };
 

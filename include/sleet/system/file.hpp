@@ -24,7 +24,7 @@ namespace sleet::detail::system {
 /// The size of a regular file, or nothing for what must be read in order: a pipe, a device, a file under /proc.
 /// Throws for a folder, and for a file that cannot be read.
 inline std::optional<std::uint64_t> seekable_size(const std::string& path) {
-    struct stat status {};
+    struct stat status{};
     if (::stat(path.c_str(), &status) != 0 || ::faccessat(AT_FDCWD, path.c_str(), R_OK, AT_EACCESS) != 0) {
         throw_file_error(errno, path);
     }

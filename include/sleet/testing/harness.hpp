@@ -86,7 +86,8 @@ public:
     explicit fed_rig(const Arguments&... arguments) : fed_rig(config{}, arguments...) {}
 
     /// Has the bolt take a tracked tuple, and returns its number: 0, 1, 2 and so on.
-    template <name Source = first_source, class Value = typename read_component<nth<0, type_list<Feeders...>>>::component::tuple>
+    template <name Source = first_source,
+              class Value = typename read_component<nth<0, type_list<Feeders...>>>::component::tuple>
     std::size_t feed(Value&& value) {
         auto& from = this->template object<Source>();
         if (from.ended) throw std::logic_error("the harness has finished");
@@ -129,8 +130,10 @@ namespace testing {
 
 /// Runs a bolt. `Parameters` are its tuple type, or an `input` for each source, and options such as `tick_every_ms`.
 template <class Bolt, class... Parameters>
-using bolt_harness = detail::fed_rig<Bolt, bolt<"subject", Bolt, typename detail::harness_parameter<Parameters>::option...>,
-                                     decltype((detail::type_list<>{} + ... + typename detail::harness_parameter<Parameters>::feeders{}))>;
+using bolt_harness =
+    detail::fed_rig<Bolt, bolt<"subject", Bolt, typename detail::harness_parameter<Parameters>::option...>,
+                    decltype((detail::type_list<>{} + ... +
+                              typename detail::harness_parameter<Parameters>::feeders{}))>;
 
 /// Runs a spout, only as far as it is pulled. What it tracks stays pending until the test acks or fails it.
 template <class Spout, class... Options>
@@ -138,7 +141,8 @@ class spout_harness : public detail::rig<Spout, true, spout<"subject", Spout, Op
 public:
     /// Builds the spout from `arguments`, and opens it.
     template <class... Arguments>
-    explicit spout_harness(const config& given, const Arguments&... arguments) : spout_harness::rig(given, arguments...) {
+    explicit spout_harness(const config& given, const Arguments&... arguments)
+        : spout_harness::rig(given, arguments...) {
         this->driver().set_active(false);
         this->settle();
     }

@@ -73,17 +73,17 @@ struct recorded_topology;
 
 template <class Component, bool Holds, std::size_t... Streams, class... Declarations>
 struct recorded_topology<Component, Holds, std::index_sequence<Streams...>, Declarations...> {
-    using type = topology<Declarations...,
-                          bolt<recorder_name<stream_name<Component, Streams>()>(),
-                               recorder<nth<Streams, typename output_of<Component>::tuples>, Holds>,
-                               from<"subject", recorded, stream_name<Component, Streams>()>>...>;
+    using type = topology<Declarations..., bolt<recorder_name<stream_name<Component, Streams>()>(),
+                                                recorder<nth<Streams, typename output_of<Component>::tuples>, Holds>,
+                                                from<"subject", recorded, stream_name<Component, Streams>()>>...>;
 };
 
 /// `Subject` declares the component under the name "subject". With `Holds`, what it emits stays unacked.
 template <class Component, bool Holds, class Subject, class... Others>
 class rig {
     static constexpr std::size_t stream_count = output_of<Component>::names.size();
-    using graph_type = typename recorded_topology<Component, Holds, std::make_index_sequence<stream_count>, Subject, Others...>::type;
+    using graph_type =
+        typename recorded_topology<Component, Holds, std::make_index_sequence<stream_count>, Subject, Others...>::type;
 
 public:
     /// Throws `std::logic_error` while it waits for a restart.
@@ -110,7 +110,8 @@ public:
 protected:
     template <class... Arguments>
     explicit rig(const config& given, const Arguments&... arguments)
-        : crew_(launch<graph_type, simulated_crew>({{.stalls = 0, .rebalances = 0}, false}, given, with<"subject">(arguments...))) {}
+        : crew_(launch<graph_type, simulated_crew>({{.stalls = 0, .rebalances = 0}, false}, given,
+                                                   with<"subject">(arguments...))) {}
 
     simulated_crew& driver() { return *crew_; }
 
@@ -123,7 +124,8 @@ protected:
     template <name Name>
     auto& object() {
         constexpr std::size_t index = graph_type::graph::shape.find(Name);
-        if constexpr (index == missing) SLEET_REFUSE("the harness has no stream or input [name]; correct the name", Name);
+        if constexpr (index == missing)
+            SLEET_REFUSE("the harness has no stream or input [name]; correct the name", Name);
         void* const built = crew_->parts().stages(index)[0]->object;
         if (built == nullptr) throw std::logic_error("the component is not built");
         return *static_cast<typename graph_type::graph::template component<index>*>(built);

@@ -105,7 +105,8 @@ public:
         for (const record& each : trace_) {
             const std::string_view component = parts().layout().components()[each.component].name;
             for (const std::string_view part : std::initializer_list<std::string_view>{
-                     decimal{std::chrono::nanoseconds{each.when - epoch}.count(), 3}, " us: ", component, each.what, decimal{each.number}, "\n"}) {
+                     decimal{std::chrono::nanoseconds{each.when - epoch}.count(), 3}, " us: ", component, each.what,
+                     decimal{each.number}, "\n"}) {
                 lines += part;
             }
         }
@@ -220,8 +221,8 @@ private:
 
     void give_up() {
         if (job.aborting()) return;
-        verdict_ = join({now_ > limit_ ? "still running at the time limit" : "deadlock", " with seed ", decimal{story_.seed}, ":",
-                         describe_waits(parts())});
+        verdict_ = join({now_ > limit_ ? "still running at the time limit" : "deadlock", " with seed ",
+                         decimal{story_.seed}, ":", describe_waits(parts())});
         job.abort();
     }
 

@@ -21,7 +21,8 @@ public:
         : crew_(detail::launch<Topology, detail::simulated_crew>({story}, given, arguments...)) {}
 
     template <detail::with_result... Arguments>
-    explicit simulation(const scenario& story, const Arguments&... arguments) : simulation(story, config{}, arguments...) {}
+    explicit simulation(const scenario& story, const Arguments&... arguments)
+        : simulation(story, config{}, arguments...) {}
 
     /// Runs the job to its end.
     void run() {

@@ -15,7 +15,8 @@ inline std::string describe_senders(assembly& parts, std::size_t component) {
     for (const wiring::edge& edge : parts.wires().edges()) {
         if (edge.target != component) continue;
         for (const task_core* const task : parts.tasks(parts.layout().components()[edge.source].host)) {
-            if (!task->has_finished()) senders += join({senders.empty() ? "" : ", ", edge.kind.source, " task ", decimal{task->index}});
+            if (!task->has_finished())
+                senders += join({senders.empty() ? "" : ", ", edge.kind.source, " task ", decimal{task->index}});
         }
     }
     return senders;
@@ -26,7 +27,8 @@ inline std::string describe_wait(assembly& parts, const task_core& task) {
     if (const channel* const full = task.blocker()) {
         return join({"waits for room in ", full->kind().target, " task ", decimal{full->receiver().index}});
     }
-    if (task.awaits() == input) return "waits for input from " + describe_senders(parts, task.stages.head().component_index);
+    if (task.awaits() == input)
+        return "waits for input from " + describe_senders(parts, task.stages.head().component_index);
     if (task.awaits() == wake) return "waits for its waker";
     if (task.awaits() == time || task.awaits() == backoff) return "sleeps";
     if (task.bookkeeping != nullptr && task.bookkeeping->holds_back) return "waits for acks";
@@ -39,7 +41,8 @@ inline std::string describe_waits(assembly& parts) {
     for (std::size_t c = 0; c < parts.acker(); ++c) {
         for (const task_core* const task : parts.tasks(c)) {
             if (task->has_finished()) continue;
-            lines += join({"\n", task->stages.head().component, " task ", decimal{task->index}, " ", describe_wait(parts, *task)});
+            lines += join({"\n", task->stages.head().component, " task ", decimal{task->index}, " ",
+                           describe_wait(parts, *task)});
         }
     }
     return lines;

@@ -41,7 +41,8 @@ public:
 class acker final : public idle_acker, duty {
 public:
     [[gnu::cold]] acker(assembly& parts, std::size_t rank)
-        : idle_acker(parts, rank), office_(ack_commons::of(parts).office), ackers_(static_cast<std::uint32_t>(parts.acker_count())) {
+        : idle_acker(parts, rank), office_(ack_commons::of(parts).office),
+          ackers_(static_cast<std::uint32_t>(parts.acker_count())) {
         tracked = true;
         bookkeeping = this;
         for (const std::span<channel> spouts : outputs) {
@@ -68,7 +69,8 @@ public:
         for (std::size_t c = 0; parts.acker_count() > 0 && c < parts.acker(); ++c) {
             if (graph.is_tracked(c)) parts.wires().add(c, parts.acker(), slot_type_of<ack_message>, true);
             if (!graph.components[c].has_message_id) continue;
-            parts.wires().add(parts.acker(), c, slot_type_of<ack_message>, true).allows = channel_kind::overshoot::unbounded;
+            parts.wires().add(parts.acker(), c, slot_type_of<ack_message>, true).allows =
+                channel_kind::overshoot::unbounded;
         }
     }
 
@@ -86,7 +88,8 @@ private:
     void call(hook which) override {
         // A handle resolved in some bolt's `flush` is in the office before that bolt's flush record gets here.
         if (which == hook::flush) empty_office();
-        if (which == hook::work) for_each_unread<ack_message>(*this, [this](const ack_message& message) { read(message); });
+        if (which == hook::work)
+            for_each_unread<ack_message>(*this, [this](const ack_message& message) { read(message); });
     }
 
     bool tend(shift& shift) override {
@@ -102,7 +105,8 @@ private:
 
     [[gnu::always_inline]] void read(const ack_message& message) {
         const std::size_t row = ackers_ == 1 ? slot_of(message.root) : slot_of(message.root) / ackers_;
-        if (row >= trees_.size()) [[unlikely]] trees_.resize(row + 1);
+        if (row >= trees_.size()) [[unlikely]]
+            trees_.resize(row + 1);
         tree& known = trees_[row];
         if (message.root > known.root) known = {message.root};
         if (message.root < known.root || known.answered) return;
@@ -114,7 +118,8 @@ private:
         } else if (message.says == signal::extend) {
             if (known.opened) answer(known, signal::extend);
             return;
-        } else if (message.says == signal::fail || (job().simulation() != nullptr && job().simulation()->injects_fail())) {
+        } else if (message.says == signal::fail ||
+                   (job().simulation() != nullptr && job().simulation()->injects_fail())) {
             known.failed = true;
         }
         known.edges ^= message.edges;

@@ -39,7 +39,8 @@ public:
 
     /// The count is kept as a shared_ptr's is: relaxed to add, acquire-release to drop.
     root_set(const root_set& other) noexcept : bits_(other.bits_) {
-        if (is_shared()) [[unlikely]] shared()->users.fetch_add(1, std::memory_order_relaxed);
+        if (is_shared()) [[unlikely]]
+            shared()->users.fetch_add(1, std::memory_order_relaxed);
     }
     root_set(root_set&& other) noexcept : bits_(std::exchange(other.bits_, root_id{})) {}
     root_set& operator=(root_set other) noexcept {
@@ -47,13 +48,15 @@ public:
         return *this;
     }
     [[gnu::always_inline]] ~root_set() {
-        if (is_shared()) [[unlikely]] drop(shared());
+        if (is_shared()) [[unlikely]]
+            drop(shared());
     }
 
     [[nodiscard]] bool empty() const { return bits_ == root_id{}; }
 
     [[nodiscard]] std::span<const root_id> all() const {
-        if (is_shared()) [[unlikely]] return {shared()->roots.begin(), shared()->roots.size()};
+        if (is_shared()) [[unlikely]]
+            return {shared()->roots.begin(), shared()->roots.size()};
         return {&bits_, empty() ? 0U : 1U};
     }
 
@@ -66,7 +69,8 @@ private:
     [[nodiscard]] bool is_shared() const { return (static_cast<std::uint64_t>(bits_) & 1U) != 0; }
 
     [[nodiscard]] shared_list* shared() const {
-        return reinterpret_cast<shared_list*>(static_cast<std::uint64_t>(bits_) - 1); // NOLINT(performance-no-int-to-ptr)
+        return reinterpret_cast<shared_list*>(static_cast<std::uint64_t>(bits_) -
+                                              1); // NOLINT(performance-no-int-to-ptr)
     }
 
     [[gnu::noinline]] static void drop(shared_list* list) {

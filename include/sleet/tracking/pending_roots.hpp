@@ -37,7 +37,8 @@ public:
           timeout_(bounded(at.parts->settings_of(component).get(keys::message_timeout, duration{}))),
           ordinal_(static_cast<std::uint32_t>(at.task_index)) {
         for (std::size_t c = 0; c < component; ++c) {
-            if (parts_->graph().components[c].has_message_id) ordinal_ += static_cast<std::uint32_t>(parts_->layout().components()[c].tasks);
+            if (parts_->graph().components[c].has_message_id)
+                ordinal_ += static_cast<std::uint32_t>(parts_->layout().components()[c].tasks);
         }
         entries_.resize(1);
         task_->bookkeeping = this;
@@ -147,12 +148,15 @@ private:
     void read(const ack_message& message) {
         const entry& known = entries_[message.entry];
         if (known.root != message.root || known.deadline == never) return; // It has timed out.
-        if (message.says != signal::extend) return resolve(message.entry, message.says == signal::ack ? verdict::acked : verdict::failed);
+        if (message.says != signal::extend)
+            return resolve(message.entry, message.says == signal::ack ? verdict::acked : verdict::failed);
         stop_clock(message.entry);
         start_clock(message.entry);
     }
 
-    [[nodiscard]] bool can_deliver() const { return task_->stages.head().object != nullptr && !task_->is_restarting() && !task_->job().aborting(); }
+    [[nodiscard]] bool can_deliver() const {
+        return task_->stages.head().object != nullptr && !task_->is_restarting() && !task_->job().aborting();
+    }
 
     bool tend(shift& shift) override {
         due = never;
