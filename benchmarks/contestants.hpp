@@ -40,11 +40,10 @@ paced_run paced(std::size_t count);
 
 /// What sleet costs when it is not moving tuples. Each gives samples in milliseconds.
 namespace overhead {
-/// For each rebalance of 16 busy tasks: how long the call took, and the longest that any task went without a tuple.
+/// Of 16 busy tasks.
 struct rebalances {
     std::vector<double> calls;
-    std::vector<double> gaps;
-    std::vector<double> usual_gaps; ///< Over as long a time, with no rebalance.
+    std::vector<double> gaps; ///< For each task that moved, between two of its tuples.
 };
 rebalances rebalance(std::size_t rounds);
 std::vector<double> tiny_job(std::size_t rounds);

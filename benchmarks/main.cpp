@@ -98,8 +98,7 @@ void print_overhead(std::size_t rounds) {
     std::puts("\n| Overhead | Median, ms | 99th percentile, ms |\n|---|--:|--:|");
     const overhead::rebalances moves = overhead::rebalance(rounds);
     row("rebalance of 16 busy tasks: the call", moves.calls);
-    row("longest pause of any of them", moves.gaps);
-    row("the same with no rebalance", moves.usual_gaps);
+    row("a task that moves: last tuple before to first after", moves.gaps);
     row("job of 10 tuples on 4 executors", overhead::tiny_job(rounds));
     row("CPU time in an idle second", overhead::idle_cpu_per_second());
     row("simulated hour, a tuple a second", overhead::simulated_hour(rounds / 10 + 1));

@@ -6,7 +6,6 @@
 #include <sleet/testing.hpp>
 
 #include <array>
-#include <atomic>
 #include <ctime>
 
 namespace bench::overhead {
@@ -27,16 +26,17 @@ struct Counter {
     }
 };
 
-/// Notes the longest time between two of its tuples. The figure carries no other data, so it is relaxed.
-struct GapMeter {
-    std::atomic<std::int64_t>* longest;
-    std::int64_t last = stamp();
+/// Notes the time from its last tuple on one thread to its first on another.
+struct MoveMeter {
+    std::vector<double> gaps;
+    std::thread::id thread;
+    std::int64_t last = 0;
 
     void execute(std::uint64_t /*number*/, auto& /*ctx*/) {
         const std::int64_t now = stamp();
-        const std::int64_t gap = now - std::exchange(last, now);
-        for (auto known = longest->load(std::memory_order_relaxed);
-             gap > known && !longest->compare_exchange_weak(known, gap);) {}
+        const bool moved = std::exchange(thread, std::this_thread::get_id()) != thread;
+        if (moved && last != 0) gaps.push_back(static_cast<double>(now - last) / 1e6);
+        last = now;
     }
 };
 
@@ -54,20 +54,17 @@ std::vector<double> milliseconds_for(std::size_t rounds, Work work) {
 } // namespace
 
 rebalances rebalance(std::size_t rounds) {
-    std::atomic<std::int64_t> longest = 0;
-    const auto job = sleet::start<Hop<GapMeter>>(sleet::config{}.tasks("sink", 16), sleet::with<"source">(UINT64_MAX),
-                                                 sleet::with<"sink">(&longest));
-    const auto gap_in_a_while = [&] {
-        std::this_thread::sleep_for(20ms);
-        return static_cast<double>(longest.exchange(0)) / 1e6;
-    };
+    const auto job = sleet::start<Hop<MoveMeter>>(sleet::config{}.tasks("sink", 16), sleet::with<"source">(UINT64_MAX));
     rebalances seen;
     for (std::size_t round = 0; round < rounds; ++round) {
-        const int executors = std::array{2, 4, 1, 8}.at(round % 4);
+        const int executors = std::array{2, 4, 16, 8}.at(round % 4);
+        std::this_thread::sleep_for(30ms);
         seen.calls.push_back(1e3 * seconds_for([&] { job.rebalance(sleet::config{}.executors("sink", executors)); }));
-        seen.gaps.push_back(gap_in_a_while());
-        seen.usual_gaps.push_back(gap_in_a_while());
     }
+    job.stop();
+    job.wait();
+    for (const MoveMeter& task : job.instances<"sink">())
+        seen.gaps.insert(seen.gaps.end(), task.gaps.begin(), task.gaps.end());
     return seen;
 }
 

@@ -86,7 +86,7 @@ struct Report {
 };
 
 struct ByInitial {
-    std::size_t choose(const Reading& reading, std::size_t tasks) const {
+    [[nodiscard]] std::size_t choose(const Reading& reading, std::size_t tasks) const {
         return static_cast<unsigned char>(reading.sensor[0]) % tasks;
     }
 };

@@ -14,6 +14,8 @@ add_executable(tests ${sources})
 target_link_libraries(tests PRIVATE sleet_checked test_main)
 target_compile_definitions(tests PRIVATE SLEET_ROOT="${PROJECT_SOURCE_DIR}")
 target_precompile_headers(tests PRIVATE support/support.hpp)
+# The pragma in coroutine/frame.hpp does not survive a precompiled header.
+target_compile_options(tests PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 foreach(source ${sources})
     get_filename_component(name ${source} NAME_WE)
     add_test(NAME ${name} COMMAND tests --filenames-as-tags "[#${name}]" --warn NoAssertions)

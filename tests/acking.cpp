@@ -116,6 +116,7 @@ TEST_CASE("max_spout_pending holds for each task") {
 }
 
 TEST_CASE("a cap below the batch size downstream does not hang the job") {
+    const CapturedLog quiet;
     const config capped = config{}.max_spout_pending(10).message_timeout(1s);
     simulation<topology<spout<"source", Ids>, bolt<"relay", Relay, tasks<3>, from<"source", shuffle>>,
                         bolt<"sink", Unblocking, from<"relay", shuffle>>>>
@@ -137,6 +138,7 @@ TEST_CASE("with no ackers, a tuple is acked at once") {
 }
 
 TEST_CASE("a timeout fires never before its time and at most a tenth later, however many tasks share the executor") {
+    const CapturedLog quiet;
     simulation<Hop<Ids, Holder>> job{calm, config{}.message_timeout(1s).tasks("source", GENERATE(1, 300)),
                                      with<"source">(20), with<"sink">(0U, true)};
     job.run();
@@ -164,6 +166,7 @@ struct Crowded : Ids {
 } // namespace
 
 TEST_CASE("a timeout does not wait for the turns of slow siblings") {
+    const CapturedLog quiet;
     simulation<Hop<Crowded, Tally>> fine{calm};
     fine.run();
     CHECK(fine.instances<"source">()[0].acked == std::vector{0});
@@ -176,6 +179,7 @@ TEST_CASE("a timeout does not wait for the turns of slow siblings") {
 }
 
 TEST_CASE("a bolt can extend a timeout, and a late ack is harmless") {
+    const CapturedLog quiet;
     const bool extends = GENERATE(true, false);
     simulation<Hop<Ids, Slow>> job{calm, config{}.message_timeout(1s).max_spout_pending(1), with<"source">(3),
                                    with<"sink">(1500ms, extends)};
@@ -275,4 +279,61 @@ TEST_CASE("replaying resends with a backoff up to its limit, and then gives up")
     const Ids& inner = tracked.instances<"source">()[0].spout;
     CHECK((inner.acked == std::vector{0, 1} && inner.failed.size() == 4 && inner.pending_at_close == 0));
     CHECK(gathered(tracked.instances<"lost">()) == std::vector{2, 3, 4, 5});
+}
+
+namespace {
+
+/// Its `fail` is slower than a round trip, so its verdicts never run dry.
+struct SlowToFail : Ids {
+    SlowToFail() : Ids{8, true, false} {}
+    void fail(int id, auto& ctx) {
+        for (const instant until = ctx.now() + 200us; ctx.now() < until;) {}
+        Ids::fail(id, ctx);
+    }
+};
+
+struct HoldsFirst : Holder {
+    HoldsFirst() : Holder{0, true} {}
+    void execute(int id, auto& ctx) {
+        if (id == 0) handles.push_back(ctx.hold());
+        else ctx.fail();
+    }
+};
+
+struct Relentless {
+    using output = int;
+    using message_id = int;
+    bool nests = false;
+    int acked = 0;
+
+    sleet::task<> run(auto& ctx) {
+        ctx.track(0, [&] { nests ? (void)ctx.emit_tracked(1, 1) : ctx.emit(0); });
+        co_return;
+    }
+    void ack(int id, auto& ctx) {
+        if (++acked < 200'000) ctx.emit_tracked(id + 1, id + 1);
+    }
+};
+
+} // namespace
+
+TEST_CASE("a steady flow of verdicts does not put timeouts off, and the first is explained") {
+    CapturedLog log;
+    const auto job =
+        sleet::start<Hop<SlowToFail, HoldsFirst>>(config{}.message_timeout(20ms).ackers(2).max_spout_pending(8));
+    REQUIRE(eventually([&] { return !log.events().empty(); }));
+    CHECK(log.events()[0].starts_with("warning: source task 0: a tuple timed out after the flush;"));
+    job.deactivate();
+    job.stop();
+    job.wait();
+}
+
+TEST_CASE("with no ackers, an ack may emit the next tuple without end") {
+    const auto job = sleet::run<Hop<Relentless, Tally>>(config{}.ackers(0));
+    CHECK(job.instances<"sink">()[0].count == 200'000);
+}
+
+TEST_CASE("one id cannot be tracked inside the emits of another") {
+    CHECK(message_of<sleet::task_error>([] { sleet::run<Hop<Relentless, Tally>>(with<"source">(true)); }) ==
+          "source task 0: a spout cannot track one id inside the emits of another");
 }

@@ -130,8 +130,8 @@ TEST_CASE("a bad storm.yaml gives the line and the cause") {
         {"topology.workers:\n- 1\n- 2", ":1: topology.workers: `- 1 - 2` is not a whole number of at most 64 bits"},
         {"topology.debug: maybe", ":1: topology.debug: `maybe` is neither true nor false"},
         {"topology.message.timeout.secs: 0", ":1: topology.message.timeout.secs: `0` is not positive"},
-        {"Topology.Workers: 2",
-         ":1: Topology.Workers: `2` would be ignored, since keys are case-sensitive; write topology.workers"},
+        {"topology.worker: 2", ":1: topology.worker: `2` would be ignored; did you mean topology.workers?"},
+        {"Topology.Workers: 2", ":1: Topology.Workers: `2` would be ignored; did you mean topology.workers?"},
         {"topology.workers:2", ":1: expected `key: value`, with a space after the colon"},
         {"a: 1\n topology.workers: 2", ":2: this key is indented further than the one above"},
         {" a: 1\ntopology.workers: 2", ":2: this key is indented less than the ones above"},
@@ -150,6 +150,7 @@ TEST_CASE("a bad storm.yaml gives the line and the cause") {
 TEST_CASE("a storm.yaml that cannot be read gives its name and the cause") {
     CHECK(message_of<sleet::config_error>([] { sleet::load_storm_yaml("/missing.yaml"); }) ==
           "/missing.yaml: No such file or directory");
+    CHECK(message_of<sleet::config_error>([] { sleet::load_storm_yaml("/"); }) == "/: Is a directory");
     CHECK(message_of<sleet::config_error>([] { sleet::load_storm_yaml("/dev/zero"); }) ==
           "/dev/zero: it is larger than 4 MiB");
 }

@@ -29,15 +29,25 @@ struct NestedNoLocals {
     }
 };
 
-/// Only the right side of `&&` takes a tuple.
+/// Only the right side of `&&` should take a tuple.
 struct ShortCircuit {
     long count = 0;
     sleet::task<> run(auto& ctx) {
         for (bool more = true; more;) {
             int wanted = 3;
             std::optional<int> number;
-            while (wanted > 0 && (number = co_await ctx.next())) --wanted, count += number == count ? 1 : 0;
+            while (wanted > 0 && (number = co_await ctx.next())) --wanted, ++count;
             more = wanted == 0;
+        }
+    }
+};
+
+struct Pairs {
+    long count = 0;
+    sleet::task<> run(auto& ctx) {
+        while (const auto& first = co_await ctx.next()) {
+            const auto& second = co_await ctx.next();
+            if (second == *first + 1) count += 2;
         }
     }
 };
@@ -115,9 +125,16 @@ TEST_CASE("a coroutine with no locals and an await in its condition runs") {
 TEST_CASE("awaits in conditions and in nested tasks take each tuple once") {
     const auto job =
         sleet::run<topology<spout<"source", Numbers>, bolt<"nested", NestedNoLocals, from<"source", shuffle>>,
-                            bolt<"short", ShortCircuit, from<"source", shuffle>>>>(with<"source">(10'000));
+                            bolt<"pairs", Pairs, from<"source", shuffle>>>>(with<"source">(10'000));
     CHECK(job.instances<"nested">()[0].count == 10'000);
-    CHECK(job.instances<"short">()[0].count == 10'000);
+    CHECK(job.instances<"pairs">()[0].count == 10'000);
+}
+
+TEST_CASE("next() on the right of && loses no tuple in silence") {
+    const auto job = sleet::start<Hop<Numbers, ShortCircuit>>(with<"source">(100));
+    const std::string error = message_of<sleet::task_error>([&] { job.wait(); });
+    if (sleet::detail::awaits_eagerly) CHECK(error.ends_with("move the co_await into the loop's body"));
+    else CHECK((error.empty() && job.instances<"sink">()[0].count == 100));
 }
 
 TEST_CASE("a temporary that owns memory can be emitted, and passed to a named task") {

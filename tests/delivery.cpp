@@ -112,7 +112,7 @@ struct Pausing {
 };
 
 struct AwaitsWake {
-    std::optional<sleet::waker>* handle;
+    sleet::waker* handle;
     std::atomic<long>* wakes;
     sleet::task<> run(auto& ctx) {
         *handle = ctx.waker();
@@ -145,16 +145,16 @@ TEST_CASE("sleep_for lasts at least as long as asked, for every task of an execu
 }
 
 TEST_CASE("a waker resumes its task from another thread, and is harmless after the job") {
-    std::optional<sleet::waker> handle;
+    sleet::waker handle;
     std::atomic<long> wakes = 0;
     {
         const auto job = sleet::start<topology<spout<"s", AwaitsWake>>>(with<"s">(&handle, &wakes));
         REQUIRE(eventually([&] { return wakes == 1; }));
         CHECK(settled(wakes) == 1);
-        handle.value().wake();
+        handle.wake();
         CHECK(eventually([&] { return wakes == 2; }));
     }
-    handle.value().wake();
+    handle.wake();
     CHECK(wakes == 2);
 }
 

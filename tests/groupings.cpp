@@ -29,12 +29,11 @@ static_assert(sleet::grouping<shuffle, int> && sleet::grouping<sleet::all, int> 
 template <sleet::name Name, class Grouping>
 using Sink = bolt<Name, Collect<>, executors<2>, tasks<5>, from<"source", Grouping>>;
 
-constexpr auto last_digit = [](int number) { return number % 10; };
 constexpr auto hot_key = [](int /*number*/) { return 7; };
 
 using Every =
     topology<spout<"source", Numbers>, Sink<"shuffle", shuffle>, Sink<"none", sleet::none>, Sink<"all", sleet::all>,
-             Sink<"global", sleet::global>, Sink<"fields", sleet::fields<last_digit>>,
+             Sink<"global", sleet::global>, Sink<"fields", sleet::fields<[](int number) { return number % 10; }>>,
              Sink<"partial", sleet::partial_key<hot_key>>, Sink<"ends", Ends>>;
 
 std::vector<std::size_t> sizes(const auto& instances) {

@@ -106,7 +106,7 @@ TEST_CASE("a seed gives the same trace on every run and compiler, and another se
         CHECK(trace.find(event) != std::string::npos);
     std::uint64_t digest = 0;
     for (std::uint64_t seed = 0; seed < 40; ++seed) digest = sleet::detail::hash(digest, trace_of(seed));
-    CHECK(digest == 0xc069a8a04aec6959U);
+    CHECK(digest == 0xf0ac1bd82138bef5U);
 }
 
 namespace {
@@ -124,6 +124,20 @@ struct Hourly {
 struct Ticking : Tally {
     std::vector<std::chrono::steady_clock::time_point> ticks;
     void tick(auto& ctx) { ticks.push_back(ctx.now()); }
+};
+
+/// Each tick emits twice as much as the sink takes in a period.
+struct Chatty : Tally {
+    using output = int;
+    static void tick(auto& ctx) {
+        for (int i = 0; i < 200; ++i) ctx.emit(i);
+    }
+};
+
+struct Plodding {
+    static sleet::task<> run(auto& ctx) {
+        while (auto number = co_await ctx.next()) co_await ctx.sleep_for(1ms);
+    }
 };
 
 struct Deaf {
@@ -155,6 +169,17 @@ TEST_CASE("ticks that a stall has made late do not come in a burst") {
     const auto& ticks = job.instances<"sink">()[0].ticks;
     REQUIRE((ticks.size() > 100 && ticks.size() < 590));
     for (std::size_t i = 2; i < ticks.size(); ++i) REQUIRE(ticks[i] - ticks[i - 2] >= 100ms);
+}
+
+TEST_CASE("ticks that emit more than the sink can take do not starve the input") {
+    using Line =
+        topology<spout<"source", Hourly>, bolt<"chatty", Chatty, sleet::tick_every_ms<100>, from<"source", shuffle>>,
+                 bolt<"sink", Plodding, from<"chatty", shuffle>>>;
+    simulation<Line> job{{.seed = GENERATE(range(0U, 8U)), .time_limit = 30s}};
+    job.run_for(5900ms);
+    job.stop();
+    job.run();
+    CHECK(job.instances<"chatty">()[0].count >= 5);
 }
 
 TEST_CASE("a deadlock is reported with who waits for whom") {

@@ -150,6 +150,13 @@ start(const Arguments&... arguments) {
     return start<Topology>(config{}, arguments...);
 }
 
+template <class Topology, class... Others>
+job<Topology> start(const Others&... /*others*/) {
+    static_assert(sizeof...(Others) == 0, "sleet: a job takes an optional config, and then each component's arguments "
+                                          "wrapped in sleet::with<\"name\">(...)");
+    return job<Topology>{nullptr};
+}
+
 /// Starts the topology, waits for it, and returns the finished job.
 template <class Topology, class... Arguments>
 job<Topology> run(const Arguments&... arguments) {

@@ -7,14 +7,14 @@
 #include <sleet/plan/keys.hpp>
 #include <sleet/support/join.hpp>
 #include <sleet/support/log.hpp>
-#include <sleet/system/file.hpp>
 
 #include <algorithm>
+#include <cerrno>
 #include <charconv>
 #include <cstddef>
+#include <fstream>
 #include <map>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -28,7 +28,8 @@ public:
     yaml_reader(std::string text, std::string_view file) : file_(file) {
         if (text.find('\0') != std::string::npos) fail("it holds NUL bytes, as UTF-16 does; save it as UTF-8");
         if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
-        lines_.assign(std::move(text), true);
+        text.copy(lines_.extend(text.size(), file), text.size());
+        lines_.rewind(0, true);
     }
 
     config read() {
@@ -210,11 +211,6 @@ private:
     }
 
     void add(setting entry) {
-        for (const known_key& known : keys::all) {
-            if (entry.key() != known.name && is_one_of(entry.key(), {known.name})) {
-                entry.refuse(join({"would be ignored, since keys are case-sensitive; write ", known.name}));
-            }
-        }
         if (entry.key() == "topology") {
             log(log_level::warning, join({entry.origin(), ": keys nested under `topology` are ignored, as in Storm; "
                                                           "write them in full, as in `topology.workers`"}));
@@ -238,19 +234,12 @@ private:
 /// `config_error`, which gives the line and the cause.
 inline config load_storm_yaml(const std::string& path) {
     constexpr std::size_t max_size = std::size_t{4} << 20U;
-    std::string text;
-    try {
-        const auto file = detail::system::file::open(path);
-        const auto never_cancelled = detail::system::file::pipe();
-        const auto read = [&](std::span<char> into) {
-            return file.read_unless(never_cancelled.first, into).value_or(0);
-        };
-        while (detail::read_more(text, std::size_t{64} << 10U, path, read) > 0) {
-            if (text.size() > max_size) detail::raise<config_error>({path, ": it is larger than 4 MiB"});
-        }
-    } catch (const std::system_error& error) {
-        throw config_error(error.what());
-    }
+    std::string text(max_size + 1, '\0');
+    std::ifstream file{path, std::ios::binary};
+    file.read(text.data(), std::ssize(text));
+    if (file.good()) detail::raise<config_error>({path, ": it is larger than 4 MiB"});
+    if (!file.eof()) detail::raise<config_error>({path, ": ", std::generic_category().message(errno)});
+    text.resize(static_cast<std::size_t>(file.gcount()));
     return detail::yaml_reader{std::move(text), path}.read();
 }
 

@@ -210,6 +210,19 @@ struct Spout : Source<> {
     config configuration() { return {}; }
 };
 using Wrong = Hop<Spout, Sink>;
+#elif defined(NARROWING_ACK)            // giver|ack|narrowing
+struct Spout : Source<> {
+    using message_id = long;
+    void ack(int, auto&) {}
+};
+using Wrong = Hop<Spout, Sink>;
+#elif defined(HOLD_IN_SPOUT)            // giver|no input to fail
+using Wrong = Hop<Does<[](auto& ctx) { (void)ctx.hold(); }>, Sink>;
+#elif defined(VIEW_OF_TEMPORARY)        // giver|would dangle
+using Wrong = Hop<Emits<std::string_view, std::string>, Sink>;
+#elif defined(ARGUMENT_WITHOUT_WITH)    // wrapped in sleet::with
+using Wrong = Right;
+void wrong() { run<Right>(1000); }
 #elif defined(TEMPORARY_TASK)           // only a named task
 static_assert(detail::has_gcc_12_faults, "this compiler needs no rule that it can await only a named task");
 task<> write(Word word);

@@ -58,6 +58,13 @@ struct Nested {
     }
 };
 
+struct Polling {
+    static sleet::task<> run(auto& ctx) {
+        for (int i = 0; i < 2000; ++i) co_await ctx.sleep_for(50us);
+    }
+    static void tick(auto& /*ctx*/) {}
+};
+
 template <class Middle, class Source = Numbers, class Sink = Tally, class Grouping = shuffle>
 using Line = topology<spout<"source", Source>, bolt<"middle", Middle, from<"source", Grouping>>,
                       bolt<"sink", Sink, from<"middle", shuffle>>>;
@@ -91,6 +98,13 @@ TEST_CASE("tuples and nested tasks cause no allocation in a steady state") {
     const auto job = sleet::run<Line<Nested>>(with<"source">(20'000'000));
     CHECK(heap::allocations() - before < 1000); // The most blocks that two channels can hold, and the job itself.
     CHECK(job.instances<"sink">()[0].count == 20'000'000);
+}
+
+TEST_CASE("short sleeps beside a long tick leave nothing behind") {
+    heap::take_peak();
+    const std::size_t before = heap::take_peak();
+    sleet::run<topology<spout<"s", Polling, tasks<200>, sleet::tick_every_ms<3'600'000>>>>();
+    CHECK(heap::take_peak() - before < mebibyte);
 }
 
 TEST_CASE("many tasks run in under 256 MiB") {

@@ -15,6 +15,7 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <map>
 #include <mutex>
@@ -24,10 +25,6 @@
 #include <string>
 #include <thread>
 #include <vector>
-
-#ifndef __clang__
-#pragma GCC diagnostic ignored "-Wsubobject-linkage" // See coroutine/frame.hpp.
-#endif
 
 using namespace std::chrono_literals; // NOLINT(*-global-names-in-headers)
 
@@ -158,16 +155,14 @@ private:
 /// Takes the library's messages while it lives.
 class CapturedLog : public Journal {
 public:
-    CapturedLog()
-        : previous_(sleet::set_log_sink([this](sleet::log_level level, std::string_view text) {
-              note(std::string{to_string(level)} + ": " + std::string{text});
-          })) {}
+    CapturedLog() {
+        sleet::set_log_sink([this](sleet::log_level level, std::string_view text) {
+            note(std::string{to_string(level)} + ": " + std::string{text});
+        });
+    }
     CapturedLog(const CapturedLog&) = delete;
     CapturedLog& operator=(const CapturedLog&) = delete;
-    ~CapturedLog() { sleet::set_log_sink(previous_); }
-
-private:
-    sleet::log_sink previous_;
+    ~CapturedLog() { sleet::set_log_sink(nullptr); }
 };
 
 } // namespace support

@@ -20,6 +20,8 @@ struct window_limits {
     /// It holds no more than its sender makes in this time, which bounds memory whatever the tuples own on the heap.
     duration fill_time = std::chrono::milliseconds{4};
     std::size_t most = least;
+    /// The flow is measured at least this often, in tuples. Those that own memory may turn large all at once.
+    std::size_t stride = 128;
 
     window_limits() = default;
 
@@ -27,6 +29,7 @@ struct window_limits {
         constexpr std::size_t channel_bytes = std::size_t{2} << 20U;
         constexpr std::size_t edge_bytes = std::size_t{32} << 20U;
         most = std::max(least, std::bit_floor(std::min(channel_bytes, edge_bytes / channels) / slot.size));
+        if (slot.owns_nothing) stride = most;
         // Thousands of channels share the flow, and each would be left too few tuples to make a batch.
         const auto breadth = static_cast<int>(std::clamp<std::size_t>(channels / 512, 1, 16));
         drain_time *= breadth;

@@ -96,6 +96,8 @@ protected:
     basic_context(const basic_context&) = default;
     ~basic_context() = default;
 
+    [[nodiscard]] std::size_t current_edge() const { return at_.task->input.edge(); }
+
 private:
     [[nodiscard]] const component_plan& part() const { return at_.parts->layout().components()[component_]; }
 

@@ -11,6 +11,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <source_location>
 #include <span>
 #include <type_traits>
 #include <utility>
@@ -77,18 +78,19 @@ public:
 
     /// Yields the next input as an owning `std::optional`, which is empty once every input has ended. If the inputs
     /// differ in type, it holds a `std::variant` of those types, in the order of the bolt's subscriptions.
-    [[nodiscard("next() does nothing without co_await"), gnu::always_inline]] auto next() {
+    [[nodiscard("next() does nothing without co_await"), gnu::always_inline]] auto
+    next([[maybe_unused]] std::source_location site = std::source_location::current()) {
         if constexpr (Graph::components[Component].is_spout) {
             SLEET_REFUSE("[spout] is a spout and has no input to await with next(); declare it as a bolt", who);
         } else {
             return detail::next_awaiter<Graph, std::remove_reference_t<decltype(core())>,
-                                        detail::edges_into<Graph, Component>>{{}, &core()};
+                                        detail::edges_into<Graph, Component>>::at(core(), site);
         }
     }
 
     /// Whether the current input came from `Source`: by `Stream`, or by any stream if that is left out.
     template <name Source, name Stream = "">
-    [[nodiscard]] bool came_from() {
+    [[nodiscard]] bool came_from() const {
         return came_by<Source, Stream>(detail::edges_into<Graph, Component>{});
     }
 
@@ -119,8 +121,8 @@ public:
     bool retry_after(std::chrono::duration<Rep, Period> delay, message_id id) {
         if constexpr (!require_tracked_spout<Rep>()) {
             return false;
-        } else if constexpr (!detail::has<detail::retry_hook, typename Graph::template component<Component>, message_id,
-                                          context&>()) {
+        } else if constexpr (!detail::returns<void, detail::retry_hook, typename Graph::template component<Component>,
+                                              message_id, context&>) {
             SLEET_REFUSE("[spout] calls retry_after but has no retry; add `void retry(message_id, auto& ctx)`", who);
             return false;
         } else {
@@ -146,16 +148,19 @@ public:
 
     /// Fails the current input, and with it each of its roots.
     void fail() {
+        require_bolt();
         if constexpr (is_tracked) tracker_.tell(detail::signal::fail);
     }
 
     /// Gives the current input's roots a whole `message_timeout` again.
     void reset_timeout() {
+        require_bolt();
         if constexpr (is_tracked) tracker_.tell(detail::signal::extend);
     }
 
     /// Keeps the current input's trees open until the handle is resolved.
     held hold() {
+        require_bolt();
         if constexpr (is_tracked) return tracker_.hold();
         else return {};
     }
@@ -186,6 +191,12 @@ protected:
 private:
     friend detail::node<Graph, Component>;
 
+    static void require_bolt() {
+        if constexpr (Graph::components[Component].is_spout) {
+            SLEET_REFUSE("[spout] is a spout and has no input to fail, hold or extend; do that in a bolt", who);
+        }
+    }
+
     template <class>
     static constexpr bool require_tracked_spout() {
         if constexpr (!is_tracked_spout) {
@@ -205,13 +216,13 @@ private:
                                     (Stream.view().empty() || Graph::edges[Edge].stream_name == Stream.view());
 
     template <name Source, name Stream, std::size_t... Edges>
-    [[nodiscard]] bool came_by(std::index_sequence<Edges...> /*inputs*/) {
+    [[nodiscard]] bool came_by(std::index_sequence<Edges...> /*inputs*/) const {
         if constexpr (!(matches<Source, Stream, Edges> || ...)) {
             SLEET_REFUSE(
                 "[bolt] asks came_from about [source], but has no such subscription; name one of its from<...>", who,
                 Source);
         }
-        return sizeof...(Edges) == 1 || ((matches<Source, Stream, Edges> && core().input.edge() == Edges) || ...);
+        return sizeof...(Edges) == 1 || ((matches<Source, Stream, Edges> && current_edge() == Edges) || ...);
     }
 
     outlets outlets_;

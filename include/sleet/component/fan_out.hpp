@@ -8,6 +8,7 @@
 
 #include <array>
 #include <cstddef>
+#include <span>
 #include <type_traits>
 #include <utility>
 
@@ -110,6 +111,10 @@ private:
         } else if constexpr (!std::is_same_v<std::remove_cvref_t<Value>, wanted> && emit_narrows<Value, wanted>) {
             SLEET_REFUSE("[component] emits [type] as [tuple], a narrowing conversion; cast it, or change the output",
                          who, type_name<std::remove_cvref_t<Value>>(), type_name<wanted>());
+        } else if constexpr (std::ranges::enable_borrowed_range<wanted> && !std::is_same_v<Value, wanted> &&
+                             !std::is_trivially_destructible_v<Value>) {
+            SLEET_REFUSE("[component] emits a view of a temporary [type], which would dangle; emit the owning type",
+                         who, type_name<Value>());
         } else if constexpr (IsDirect && !takes_direct(edges_from<Graph, Source, index_of<Stream>>{})) {
             SLEET_REFUSE("[component] calls emit_direct on [stream], whose subscribers are not direct; call emit, or "
                          "subscribe with sleet::direct",

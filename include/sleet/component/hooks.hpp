@@ -35,7 +35,17 @@ struct beside_hook_names : Component, hook_names {};
             return component.hook(std::forward<Arguments>(arguments)...);                                              \
         }                                                                                                              \
                                                                                                                        \
-        /* Data, such as a price named `open`, is no hook. A final class can only be tried with likely calls. */       \
+        /* Braces forbid narrowing, but do not deduce, so a template is tried by name. */                              \
+        template <class Component, class Value, class Context>                                                         \
+        static constexpr bool takes_whole() {                                                                          \
+            return requires(Component& c, Value&& v, Context& x) {                                                     \
+                c.hook({std::move(v)}, x);                                                                             \
+            } || requires(Component& c, Value&& v, Context& x) {                                                       \
+                c.template hook<Value>(std::move(v), x);                                                               \
+            } || requires(Component& c, Value&& v, Context& x) { c.template hook<Context, Value>(std::move(v), x); };  \
+        }                                                                                                              \
+                                                                                                                       \
+        /* Public data, such as a price named `open`, is no hook. A final class can only be tried by calls. */         \
         template <class Component>                                                                                     \
         static constexpr bool is_named_in() {                                                                          \
             if constexpr (requires { &Component::hook; }) {                                                            \
@@ -75,6 +85,12 @@ constexpr bool has() {
     else return Hook::template is_named_in<Component>();
 }
 
+template <class T>
+concept may_narrow = std::is_scalar_v<std::remove_cvref_t<T>> || std::is_convertible_v<T, long double>;
+
+template <class Hook, class Component, class Value, class Context>
+concept narrows = may_narrow<Value> && !Hook::template takes_whole<Component, Value, Context>();
+
 /// Calls a hook that takes only the context, if the component has it.
 template <class Hook, name Who, class Component, class Context>
 void call_optional(Component& component, Context& context) {
@@ -91,6 +107,11 @@ void call_optional(Component& component, Context& context) {
 template <class Hook, name Who, class Component, class Context>
 void call_with_id(Component& spout, typename Component::message_id&& id, Context& context) {
     if constexpr (returns<void, Hook, Component, typename Component::message_id, Context&>) {
+        if constexpr (narrows<Hook, Component, typename Component::message_id, Context>) {
+            SLEET_REFUSE(
+                "[spout] has a member [hook] that takes the id by a narrowing conversion; take message_id itself", Who,
+                Hook::id);
+        }
         Hook::call(spout, std::move(id), context);
     } else if constexpr (has<Hook, Component, typename Component::message_id, Context&>()) {
         SLEET_REFUSE("[spout] has a member [hook] with the wrong signature for that hook; make it public, taking "
@@ -98,15 +119,6 @@ void call_with_id(Component& spout, typename Component::message_id&& id, Context
                      Who, Hook::id);
     }
 }
-
-template <class T>
-concept may_narrow = std::is_scalar_v<std::remove_cvref_t<T>> || std::is_convertible_v<T, long double>;
-
-/// Whether `execute` would lose part of a number. Braces forbid that, but do not deduce, hence the second try.
-template <class Component, class Tuple, class Context>
-concept execute_narrows = may_narrow<Tuple> && !requires(Component& bolt, Tuple&& tuple, Context& ctx) {
-    bolt.execute({std::move(tuple)}, ctx);
-} && !requires(Component& bolt, Tuple&& tuple, Context& ctx) { bolt.template execute<Tuple>(std::move(tuple), ctx); };
 
 /// Whether the bolt's `execute` takes `Tuple`. If not, this says why.
 template <name Who, name Source, class Component, class Tuple, class Context>
@@ -120,7 +132,7 @@ constexpr bool check_execute() {
         SLEET_REFUSE("the execute of [bolt] must return void and cannot be a coroutine; to await, write "
                      "`sleet::task<> run(auto& ctx)` instead",
                      Who);
-    } else if constexpr (execute_narrows<Component, Tuple, Context>) {
+    } else if constexpr (narrows<execute_hook, Component, Tuple, Context>) {
         SLEET_REFUSE("the execute of [bolt] takes the [tuple] from [source] by a narrowing conversion; take that type "
                      "itself",
                      Who, type_name<Tuple>(), Source);

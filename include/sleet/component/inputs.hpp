@@ -9,8 +9,11 @@
 
 #include <coroutine>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
+#include <source_location>
+#include <stdexcept>
 #include <utility>
 #include <variant>
 
@@ -36,6 +39,52 @@ struct one_of<Tuple> {
 template <class... Tuples>
 one_of<Tuples...> one_of_list(type_list<Tuples...>);
 
+/// In `while (wanted && co_await ctx.next())`, a compiler that awaits eagerly waits even if `wanted` is false. If the
+/// result is a value it also makes that, and throws a tuple away. A reference it asks for only if the program does,
+/// which loses nothing and shows when it has happened.
+///
+/// So there, results live here: one for each place in the source, since a program may hold references to several.
+template <class Value>
+class staged_results {
+public:
+    [[gnu::always_inline]] void begin(std::uint64_t site) {
+        if (std::exchange(unclaimed_, true)) [[unlikely]]
+            refuse();
+        if (site != current_->site) [[unlikely]]
+            select(site);
+        current_->result.reset();
+    }
+
+    [[gnu::always_inline]] std::optional<Value>& claim() {
+        unclaimed_ = false;
+        return current_->result;
+    }
+
+private:
+    struct place {
+        std::uint64_t site = 0;
+        place* next = nullptr;
+        std::optional<Value> result;
+    };
+
+    [[noreturn, gnu::cold, gnu::noinline]] static void refuse() {
+        throw std::logic_error("GCC awaits next() on the right of && or || in a loop's condition even when the left "
+                               "side decides; move the co_await into the loop's body");
+    }
+
+    [[gnu::noinline]] void select(std::uint64_t site) {
+        for (current_ = &first_; current_->site != site && current_->site != 0; current_ = current_->next) {
+            if (current_->next == nullptr) current_->next = &others_.make<place>();
+        }
+        current_->site = site;
+    }
+
+    place* current_ = &first_;
+    bool unclaimed_ = false;
+    owner others_;
+    place first_;
+};
+
 template <class Graph, class Task, class Edges>
 struct next_awaiter;
 
@@ -49,20 +98,24 @@ struct next_awaiter<Graph, Task, std::index_sequence<First, Rest...>> : context_
 
     Task* task;
 
-    [[nodiscard, gnu::always_inline]] bool await_ready() const {
-        if constexpr (Graph::template is_tracked<bolt>) task->template member<bolt>().anchors().finish();
-        if constexpr (awaits_eagerly) staged().reset();
-        return task->calls.spend() && !empty();
+    [[nodiscard, gnu::always_inline]] static next_awaiter at(Task& task, [[maybe_unused]] std::source_location site) {
+        const next_awaiter made{{}, &task};
+        if constexpr (awaits_eagerly) made.staged().begin(std::uint64_t{site.line()} << 32U | site.column());
+        return made;
     }
 
-    void await_suspend(std::coroutine_handle<> /*self*/) const { task->suspend(task_core::reason::input); }
+    [[nodiscard, gnu::always_inline]] bool await_ready() const { return task->calls.spend() && !empty(); }
 
-    /// A compiler that awaits eagerly also makes a result that is a value, and so would throw a tuple away. It asks
-    /// for a reference only if the program does.
+    void await_suspend(std::coroutine_handle<> /*self*/) const {
+        if constexpr (Graph::template is_tracked<bolt>) task->template member<bolt>().anchors().finish();
+        task->suspend(task_core::reason::input);
+    }
+
     [[gnu::always_inline]] decltype(auto) await_resume() const { // NOLINT(modernize-use-nodiscard)
         if constexpr (awaits_eagerly) {
-            take<First, Rest...>(staged());
-            return std::move(staged());
+            std::optional<value>& result = staged().claim();
+            take<First, Rest...>(result);
+            return std::move(result);
         } else {
             std::optional<value> result;
             take<First, Rest...>(result);
@@ -71,16 +124,16 @@ struct next_awaiter<Graph, Task, std::index_sequence<First, Rest...>> : context_
     }
 
 private:
-    [[nodiscard, gnu::always_inline]] std::optional<value>& staged() const {
-        return task->template scratch<std::optional<value>>();
-    }
+    [[nodiscard, gnu::always_inline]] auto& staged() const { return task->template scratch<staged_results<value>>(); }
 
     [[nodiscard]] bool empty() const { return task->input.unread.first == task->input.unread.last; }
 
     template <std::size_t Edge, std::size_t... Others>
     [[gnu::always_inline]] void take(std::optional<value>& into) const {
-        if (empty()) [[unlikely]]
+        if (empty()) [[unlikely]] {
+            into.reset();
             return task->note_end_of_input();
+        }
         if constexpr (sizeof...(Others) > 0) {
             if (task->input.edge() != Edge) return take<Others...>(into);
         }

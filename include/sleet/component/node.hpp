@@ -82,18 +82,21 @@ public:
             if (this->core().stages.wary) [[unlikely]] {
                 if (!this->core().admits(sender, *this, Graph::edges[Edge].stream_name)) return;
             }
-            if constexpr (is_tracked) anchors().current = sender.anchors().child();
+            // The sender's input is still open, so this one needs no edge and no ack of its own.
+            if constexpr (is_tracked) anchors().current = {sender.anchors().current.roots};
             execute(std::move(tuple));
+            if constexpr (is_tracked) sender.anchors().current.edges ^= std::exchange(anchors().current, {}).edges;
         }
     }
 
-    /// Makes a slot's tuple the current input.
+    /// Makes a slot's tuple the current input, which acks the one before.
     template <std::size_t Edge>
     [[gnu::always_inline]] auto&& unpack(slot_of_edge<Graph, Edge>& slot) {
         if constexpr (Graph::template is_tracked<Graph::edges[Edge].source>) {
-            anchors().current = std::move(slot.parents);
+            anchors().advance(slot.parents);
             return std::move(slot.tuple);
         } else {
+            if constexpr (is_tracked) anchors().finish();
             return std::move(slot);
         }
     }
@@ -103,9 +106,10 @@ public:
     void receive(Id id, pending_roots::verdict outcome) {
         try {
             if (outcome == pending_roots::verdict::acked) call_with_id<ack_hook, who>(component_, std::move(id), ctx());
-            else if (outcome == pending_roots::verdict::retry)
+            else if (outcome != pending_roots::verdict::retry)
+                call_with_id<fail_hook, who>(component_, std::move(id), ctx());
+            else if constexpr (returns<void, retry_hook, component_type, Id, context_type&>)
                 call_with_id<retry_hook, who>(component_, std::move(id), ctx());
-            else call_with_id<fail_hook, who>(component_, std::move(id), ctx());
         } catch (...) {
             this->core().stages.blame(*this, hook::work);
         }
@@ -143,6 +147,7 @@ private:
     void execute_unread() {
         using slot = slot_of_edge<Graph, Edge>;
         for_each_unread<slot>(this->core(), [this](slot& input) { execute(unpack<Edge>(input)); });
+        if constexpr (is_tracked) anchors().finish();
     }
 
     template <class Tuple>
@@ -152,7 +157,6 @@ private:
         } catch (...) {
             this->core().stages.blame(*this, hook::work);
         }
-        if constexpr (is_tracked) anchors().finish();
     }
 
     void call_rare(hook which) {

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <stdexcept>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -47,27 +48,45 @@ public:
 
     template <class Emits>
     bool track(tracker& anchors, id_type&& id, Emits& emits) {
-        if (!accepts()) return false;
-        if (!has_ackers()) {
-            emits();
-            spout().receive(std::move(id), verdict::acked);
-            return true;
+        if (!admits()) return false;
+        lineage root{root_set{has_ackers() ? next_root() : root_id{}}};
+        {
+            const raised flag{emitting_};
+            anchors.acting_for(root, emits);
         }
-        lineage root{root_set{next_root()}};
-        anchors.acting_for(root, emits);
-        const ack_message opening = add(root.edges);
-        keep(opening.entry, std::move(id));
-        anchors.send(opening);
+        if (has_ackers()) {
+            const ack_message opening = add(root.edges);
+            keep(opening.entry, std::move(id));
+            anchors.send(opening);
+        } else if (acking_) { // An `ack` that emits would recurse without end.
+            keep(add_delayed({}, verdict::acked), std::move(id));
+        } else {
+            const raised flag{acking_};
+            spout().receive(std::move(id), verdict::acked);
+        }
         return true;
     }
 
     bool retry_after(duration delay, id_type&& id) {
-        if (!accepts() || task_->job().stopping()) return false;
-        keep(add_retry(delay), std::move(id));
+        if (!admits() || task_->job().stopping()) return false;
+        keep(add_delayed(delay, verdict::retry), std::move(id));
         return true;
     }
 
 private:
+    struct raised {
+        bool& flag;
+        explicit raised(bool& of) : flag(of) { flag = true; }
+        raised(const raised&) = delete;
+        raised& operator=(const raised&) = delete;
+        ~raised() { flag = false; }
+    };
+
+    [[nodiscard]] bool admits() const {
+        if (emitting_) throw std::logic_error("a spout cannot track one id inside the emits of another");
+        return accepts();
+    }
+
     auto& spout() { return static_cast<typename chain_of<Graph, Spout>::type&>(*task_).template member<Spout>(); }
 
     void keep(std::uint32_t index, id_type&& id) {
@@ -84,6 +103,8 @@ private:
 
     task_core* task_;
     std::vector<std::optional<id_type>> ids_;
+    bool emitting_ = false;
+    bool acking_ = false;
     failure last_failure_ = failure::failed;
 };
 

@@ -30,6 +30,8 @@ template <name Component, class... Values>
 
 namespace detail {
 
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers" // An aggregate may be given only its first members.
 template <class Component, class... Values>
 void build_from(const void* given, void* where, owner& keeper) {
     if constexpr (sizeof...(Values) == 0) {
@@ -41,6 +43,7 @@ void build_from(const void* given, void* where, owner& keeper) {
             keeper.make<values>(*static_cast<const values*>(given)));
     }
 }
+#pragma GCC diagnostic pop
 
 template <class Graph, name Who, class... Values>
 void add_recipe(recipe* recipes, const arguments<Who, Values...>* given) {

@@ -11,15 +11,12 @@
 
 namespace sleet::detail {
 
-// GCC warns about a header's coroutine when some component of its topology is in an unnamed namespace. The two macros
-// go round the library's own.
 #if defined(__GNUC__) && !defined(__clang__)
-#define SLEET_BEGIN_COROUTINE _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wsubobject-linkage\"")
-#define SLEET_END_COROUTINE _Pragma("GCC diagnostic pop")
+// GCC gives this warning, wrongly, for users' own coroutines when their topology has a lambda for a key or a component
+// in an unnamed namespace. So it stays off after this header.
+#pragma GCC diagnostic ignored "-Wsubobject-linkage"
 inline constexpr int gcc_version = __GNUC__;
 #else
-#define SLEET_BEGIN_COROUTINE
-#define SLEET_END_COROUTINE
 inline constexpr int gcc_version = 0;
 #endif
 

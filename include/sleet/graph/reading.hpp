@@ -90,7 +90,7 @@ nth<0, type_list<Policies..., end_job>> first_policy(type_list<Policies...>);
 template <bool IsSpout, name Name, class Component, class... Options>
 struct declared {
     static constexpr name id = Name;
-    using component = Component;
+    using component = std::remove_const_t<Component>;
     using output = output_of<Component>;
     using inputs = decltype((type_list<>{} + ... + typename read_option<Options>::inputs{}));
     using on_error = decltype(first_policy(

@@ -1,20 +1,21 @@
 #pragma once
 
+#include <sleet/component/basic_context.hpp>
 #include <sleet/coroutine/task.hpp>
 #include <sleet/io/file_stripes.hpp>
 #include <sleet/io/line_buffer.hpp>
 #include <sleet/io/pipe_reader.hpp>
+#include <sleet/support/list.hpp>
+#include <sleet/support/owner.hpp>
+#include <sleet/support/text.hpp>
 #include <sleet/system/file.hpp>
 
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <iterator>
-#include <memory>
-#include <mutex>
-#include <optional>
 #include <string>
-#include <vector>
+#include <string_view>
+#include <utility>
 
 namespace sleet {
 namespace detail {
@@ -22,36 +23,64 @@ namespace detail {
 /// What the tasks of a `lines` agree on: each file's size when the job began, and one reader for each pipe.
 class line_sources {
 public:
-    /// Checks every path, so that a wrong one fails the job before it has read a line.
-    explicit line_sources(const std::vector<std::string>& paths) {
-        for (const std::string& path : paths) {
-            sources_.push_back({path, path == "-" ? std::nullopt : system::seekable_size(path), {}, false});
+    struct source {
+        const char* path = nullptr;
+        std::uint64_t size = 0;
+        pipe_reader* pipe = nullptr;
+    };
+
+    list<source> all;
+
+    /// `paths` each end in a NUL. It checks them all, so that a wrong one fails the job before it has read a line.
+    [[gnu::cold]] explicit line_sources(std::string_view paths) {
+        paths_ += paths.empty() ? std::string_view{"-", 2} : paths;
+        for (std::size_t at = 0; at < paths_.view().size(); at = paths_.view().find('\0', at) + 1) {
+            const char* const path = paths_.view().data() + at;
+            const std::uint64_t size = std::string_view{path} == "-" ? 0 : system::seekable_size(path);
+            all.push_back({path, size, size == 0 ? &pipes_.make<pipe_reader>(path) : nullptr});
         }
     }
 
-    [[nodiscard]] std::optional<std::uint64_t> size(std::size_t index) const { return sources_[index].size; }
+private:
+    text paths_;
+    owner pipes_;
+};
 
-    /// The reader lives while a task holds it. It is null once all have let go: they had reached its end, or stopped.
-    std::shared_ptr<pipe_reader> pipe(std::size_t index) {
-        const std::scoped_lock lock{mutex_};
-        source& wanted = sources_[index];
-        if (std::exchange(wanted.opened, true)) return wanted.reader.lock();
-        auto reader = std::make_shared<pipe_reader>(wanted.path == "-" ? system::file::standard_input()
-                                                                       : system::file::open(wanted.path));
-        wanted.reader = reader;
-        return reader;
+/// One task's way through the sources.
+class line_cursor {
+public:
+    line_buffer lines;
+
+    line_cursor(const basic_context& ctx, std::string_view paths)
+        : ctx_(&ctx), sources_(&ctx.shared<line_sources>(paths)) {}
+    line_cursor(const line_cursor&) = delete;
+    line_cursor& operator=(const line_cursor&) = delete;
+    [[gnu::cold, gnu::noinline]] ~line_cursor() { leave(); }
+
+    /// Reads on. After `filled` there may still be no line.
+    [[gnu::noinline]] pipe_reader::status refill() {
+        using enum pipe_reader::status;
+        if (pipe_ == nullptr && file_.read(lines)) return filled;
+        if (const auto status = pipe_ == nullptr ? ended : pipe_->read(lines, ctx_->waker()); status != ended)
+            return status;
+        leave();
+        if (next_ == sources_->all.size()) return ended;
+        const line_sources::source& source = sources_->all[next_++];
+        pipe_ = source.pipe;
+        file_.open(source.path, source.size, ctx_->task_index(), ctx_->task_count());
+        return filled;
     }
 
 private:
-    struct source {
-        std::string path;
-        std::optional<std::uint64_t> size;
-        std::weak_ptr<pipe_reader> reader;
-        bool opened;
-    };
+    void leave() {
+        if (pipe_ != nullptr) std::exchange(pipe_, nullptr)->close();
+    }
 
-    std::mutex mutex_;
-    std::vector<source> sources_;
+    const basic_context* ctx_;
+    line_sources* sources_;
+    std::size_t next_ = 0;
+    file_stripes file_;
+    pipe_reader* pipe_ = nullptr;
 };
 
 } // namespace detail
@@ -64,48 +93,37 @@ class lines {
 public:
     using output = std::string;
 
+    /// Each argument is a string, a `std::filesystem::path`, or a range of those.
     template <class... Paths>
-        requires(std::constructible_from<std::string, const Paths&> && ...)
-    explicit lines(const Paths&... paths) : lines(std::vector<std::string>{std::string(paths)...}) {}
-
-    template <class Paths>
-        requires(!std::constructible_from<std::string, const Paths&>) &&
-                requires(const Paths& paths) { std::string(*std::begin(paths)); }
-    explicit lines(const Paths& paths) : paths_(std::begin(paths), std::end(paths)) {
-        if (paths_.empty()) paths_.emplace_back("-");
+    explicit lines(const Paths&... paths) {
+        (add(paths), ...);
     }
 
-    SLEET_BEGIN_COROUTINE
     task<> run(auto& ctx) {
-        auto& sources = ctx.template shared<detail::line_sources>(paths_);
-        detail::line_buffer buffer;
-        for (std::size_t index = 0; index < paths_.size(); ++index) {
-            std::optional<detail::file_stripes> file;
-            std::shared_ptr<detail::pipe_reader> pipe;
-            if (const auto size = sources.size(index))
-                file.emplace(paths_[index], *size, ctx.task_index(), ctx.task_count());
-            else pipe = sources.pipe(index);
-
-            for (;;) {
-                const bool go_on = co_await ctx.ready();
-                if (!go_on) co_return;
-                if (!buffer.empty()) {
-                    ctx.emit(std::string{buffer.pop()});
-                } else if (file && !file->ended()) {
-                    file->read(buffer);
-                } else {
-                    using enum detail::pipe_reader::status;
-                    const auto status = pipe ? pipe->read(buffer, ctx.waker()) : ended;
-                    if (status == ended) break;
-                    if (status == not_yet) co_await ctx.woken();
-                }
-            }
+        using enum detail::pipe_reader::status;
+        detail::line_cursor cursor{ctx, paths_.view()};
+        for (auto status = filled; status != ended;) {
+            if (status == not_yet) co_await ctx.woken();
+            const bool go_on = co_await ctx.ready();
+            if (!go_on) break;
+            if (cursor.lines.empty()) status = cursor.refill();
+            else ctx.emit(std::string{cursor.lines.pop()});
         }
     }
-    SLEET_END_COROUTINE
 
 private:
-    std::vector<std::string> paths_;
+    template <class Path>
+    void add(const Path& path) {
+        if constexpr (std::convertible_to<const Path&, std::string_view>) {
+            (paths_ += path) += std::string_view{"", 1};
+        } else if constexpr (requires { path.native(); }) {
+            add(path.native());
+        } else {
+            for (const auto& each : path) add(each);
+        }
+    }
+
+    detail::text paths_;
 };
 
 } // namespace sleet

@@ -2,19 +2,17 @@
 
 #include <sleet/io/line_buffer.hpp>
 #include <sleet/runtime/waker.hpp>
+#include <sleet/support/list.hpp>
 #include <sleet/system/file.hpp>
 #include <sleet/system/thread.hpp>
 
-#include <algorithm>
 #include <condition_variable>
 #include <cstddef>
 #include <exception>
 #include <mutex>
-#include <optional>
-#include <string>
+#include <string_view>
 #include <thread>
 #include <utility>
-#include <vector>
 
 namespace sleet::detail {
 
@@ -24,87 +22,104 @@ class pipe_reader {
 public:
     enum class status : unsigned char { filled, not_yet, ended };
 
-    explicit pipe_reader(system::file source) : source_(std::move(source)), thread_([this] { feed(); }) {
-        system::name_thread(thread_.native_handle(), "sleet", "pipe");
-    }
-
-    pipe_reader(const pipe_reader&) = delete;
-    pipe_reader& operator=(const pipe_reader&) = delete;
-
-    ~pipe_reader() {
-        {
-            const std::scoped_lock lock{mutex_};
-            ended_ = true;
-        }
-        taken_.notify_one();
-        cancel_.second.hang_up();
-        thread_.join();
-    }
+    /// `-` is standard input. Nothing is opened until the first `read`.
+    explicit pipe_reader(const char* path) : path_(path) {}
 
     /// After `not_yet`, `task` is woken when it should ask again.
-    status read(line_buffer& into, const waker& task) {
-        const std::scoped_lock lock{mutex_};
+    [[gnu::noinline]] status read(line_buffer& into, const waker& task) {
+        const std::lock_guard lock{mutex_};
         if (!ready_.empty()) {
-            into.assign(std::exchange(ready_, {}), std::exchange(at_start_, false));
+            into.bytes.swap(ready_);
+            into.rewind(0, std::exchange(at_start_, false));
+            ready_.clear();
             taken_.notify_one();
             return status::filled;
         }
         if (error_) std::rethrow_exception(error_);
         if (ended_) return status::ended;
+        if (!thread_.joinable()) start();
         waiting_.push_back(task);
         return status::not_yet;
     }
 
+    /// Ends the thread. A task calls this as it leaves, which it does only at the end or when all are stopping.
+    [[gnu::cold]] void close() {
+        std::unique_lock lock{mutex_};
+        end();
+        std::thread reader = std::move(thread_);
+        lock.unlock();
+        if (!reader.joinable()) return;
+        taken_.notify_one();
+        hang_up_.close();
+        reader.join();
+        source_.close();
+        cancel_.close();
+    }
+
 private:
-    void feed() {
+    static constexpr std::size_t read_size = std::size_t{64} << 10U;
+
+    [[gnu::cold]] void start() {
+        if (std::string_view{path_} == "-") source_.open_standard_input();
+        else source_.open(path_);
+        system::file::open_pipe(cancel_, hang_up_);
+        thread_ =
+            system::start_thread("sleet", "pipe", [](void* self) { static_cast<pipe_reader*>(self)->feed(); }, this);
+    }
+
+    void end() {
+        ended_ = true;
+        for (const waker& task : waiting_) task.wake();
+        waiting_.clear();
+    }
+
+    [[gnu::cold]] void feed() {
         std::exception_ptr error;
         try {
             read_lines();
         } catch (...) {
             error = std::current_exception();
         }
-        const std::scoped_lock lock{mutex_};
+        const std::lock_guard lock{mutex_};
         error_ = error;
-        ended_ = true;
-        for (const waker& task : waiting_) task.wake();
+        end();
     }
 
     void read_lines() {
-        std::string text;
-        for (bool cancelled = false;;) {
-            const std::size_t fresh = read_more(text, read_size, source_.path(), [&](std::span<char> to) {
-                const std::optional<std::size_t> size = source_.read_unless(cancel_.first, to);
-                cancelled = !size;
-                return size.value_or(0);
-            });
-            if (cancelled) return;
-            if (fresh == 0) return offer(std::move(text));
-            const std::size_t last = std::string_view{text}.substr(text.size() - fresh).rfind('\n');
-            if (last == std::string_view::npos) continue;
-            std::string rest = text.substr(text.size() - fresh + last + 1);
-            text.resize(text.size() - rest.size());
-            offer(std::exchange(text, std::move(rest)));
+        line_buffer text;
+        for (std::size_t fresh = 1; fresh > 0;) {
+            const std::size_t old = text.bytes.size();
+            fresh = source_.read_unless(cancel_, text.extend(read_size, source_.path()), read_size);
+            if (fresh == system::file::cancelled) return;
+            text.unfill(read_size - fresh);
+            const std::size_t last = std::string_view{text.bytes.begin() + old, fresh}.rfind('\n');
+            if (fresh == 0 || last != std::string_view::npos) offer(text.bytes, fresh == 0 ? old : old + last + 1);
         }
     }
 
-    void offer(std::string lines) {
+    /// Hands over the first `size` bytes, and leaves the rest in `text`.
+    void offer(list<char>& text, std::size_t size) {
         std::unique_lock lock{mutex_};
-        taken_.wait(lock, [&] { return ready_.empty() || ended_; });
-        ready_ = std::move(lines);
-        // The task that has waited longest, so that they take turns. One that has stopped means that all have.
+        while (!ready_.empty() && !ended_) taken_.wait(lock);
+        ready_.swap(text);
+        text.clear();
+        for (std::size_t i = size; i < ready_.size(); ++i) text.push_back(ready_[i]);
+        ready_.resize(size);
+        // The task that has waited longest, so that they take turns.
         if (waiting_.empty()) return;
-        waiting_.front().wake();
-        waiting_.erase(waiting_.begin());
+        waiting_[0].wake();
+        for (std::size_t i = 1; i < waiting_.size(); ++i) waiting_[i - 1] = std::move(waiting_[i]);
+        waiting_.pop_back();
     }
 
-    static constexpr std::size_t read_size = std::size_t{64} << 10U;
-
+    const char* path_;
     system::file source_;
-    std::pair<system::file, system::file> cancel_ = system::file::pipe();
+    system::file cancel_;
+    system::file hang_up_;
     std::mutex mutex_;
     std::condition_variable taken_;
-    std::string ready_;
-    std::vector<waker> waiting_;
+    list<char> ready_;
+    list<waker> waiting_;
     std::exception_ptr error_;
     bool at_start_ = true;
     bool ended_ = false;

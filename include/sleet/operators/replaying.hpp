@@ -78,13 +78,11 @@ public:
         return Spout::configuration();
     }
 
-    SLEET_BEGIN_COROUTINE
     task<> run(auto& ctx) {
         auto inner = view_of(ctx);
         auto body = spout.run(inner);
         co_await body;
     }
-    SLEET_END_COROUTINE
 
     void open(auto& ctx) { forward<detail::open_hook>(ctx); }
     void flush(auto& ctx) { forward<detail::flush_hook>(ctx); }

@@ -63,9 +63,18 @@ inline constexpr std::array all{workers,         executors,   tasks, max_task_pa
                                 message_timeout, tick_period, debug, pin_workers};
 } // namespace keys
 
-constexpr void check_value(const setting& given) {
+/// Whether they differ only in case, or by one letter that is wrong, missing or extra.
+constexpr bool is_near_miss(std::string_view given, std::string_view key) {
+    if (is_one_of(given, {key})) return true;
+    while (!given.empty() && key.starts_with(given.front())) given.remove_prefix(1), key.remove_prefix(1);
+    while (!given.empty() && key.ends_with(given.back())) given.remove_suffix(1), key.remove_suffix(1);
+    return given.size() <= 1 && key.size() <= 1;
+}
+
+[[gnu::cold]] constexpr void check_value(const setting& given) {
     for (const known_key& key : keys::all) {
         if (key.name == given.key()) key.check(given);
+        else if (is_near_miss(given.key(), key)) given.refuse(join({"would be ignored; did you mean ", key, "?"}));
     }
 }
 

@@ -26,12 +26,14 @@ public:
     /// A component's `number`-th executor. It is kept when a rebalance has no use for it, since wakers may still ring.
     struct seat {
         executor work;
+        crew* of;
         std::size_t component;
         std::size_t number;
         bool manned = false; ///< Guarded by `mutex`.
         std::thread thread;
 
-        seat(const control& job, std::size_t of, std::size_t rank) : work(job), component(of), number(rank) {}
+        seat(crew& owner, std::size_t index, std::size_t rank)
+            : work(owner.job), of(&owner), component(index), number(rank) {}
     };
 
     control job;
@@ -130,7 +132,7 @@ protected:
         const std::size_t number = layout.task(part, task_index).executor - part.first_executor;
         list<seat*>& own = seats_[component];
         while (own.size() <= number) {
-            own.push_back(&keeper_.make<seat>(job, component, own.size()));
+            own.push_back(&keeper_.make<seat>(*this, component, own.size()));
             all_seats_.push_back(own.back());
         }
         return *own[number];

@@ -11,8 +11,6 @@
 #include <mutex>
 #include <stdexcept>
 #include <string_view>
-#include <system_error>
-#include <thread>
 #include <utility>
 
 namespace sleet::detail {
@@ -78,12 +76,11 @@ private:
     [[gnu::cold]] void man(seat& place) override {
         const std::string_view component = parts().layout().components()[place.component].name;
         if (place.thread.joinable()) place.thread.join();
-        try {
-            place.thread = std::thread{[this, &place] { drive(place); }};
-        } catch (const std::system_error& error) {
-            throw std::system_error(error.code(), join({"cannot create a thread for `", component, "`"}));
-        }
-        system::name_thread(place.thread.native_handle(), component, decimal{place.number});
+        const auto run = [](void* taken) {
+            seat& own = *static_cast<seat*>(taken);
+            static_cast<engine*>(own.of)->drive(own);
+        };
+        place.thread = system::start_thread(component, decimal{place.number}, run, &place);
     }
 
     [[gnu::cold]] void place(seat& place, std::size_t worker, std::size_t workers) override {

@@ -46,6 +46,7 @@ public:
     /// Gives one turn to each task that wants one. Returns true if some task still has work in hand.
     bool step() {
         shift_.now = job_->now();
+        prune_alarms();
         ring_alarms();
         audit();
         queue<runnable> round;
@@ -126,14 +127,31 @@ private:
         }
     }
 
+    /// Removes the earliest alarm. Returns its task, unless that has moved or set an earlier alarm since.
+    [[gnu::noinline]] task_core* pop_alarm() {
+        const auto [due, task] = alarms_[0];
+        std::pop_heap(alarms_.begin(), alarms_.end());
+        alarms_.pop_back();
+        return &task->home() == &shared_ && task->drop_alarm(due) ? task : nullptr;
+    }
+
     [[gnu::noinline]] void ring_alarms() {
-        const instant now = shift_.now;
-        while (!alarms_.empty() && alarms_[0].due <= now) {
-            const auto [due, task] = alarms_[0];
-            std::pop_heap(alarms_.begin(), alarms_.end());
-            alarms_.pop_back();
-            if (&task->home() == &shared_ && task->ring_alarm(due, shift_)) set_alarm(*task, now);
+        while (!alarms_.empty() && alarms_[0].due <= shift_.now) {
+            if (task_core* const task = pop_alarm()) {
+                task->ring_alarm(shift_);
+                set_alarm(*task, shift_.now);
+            }
         }
+    }
+
+    /// Superseded alarms would otherwise pile up until they are due.
+    void prune_alarms() {
+        if (alarms_.size() < 4 * residents_ + 64) return;
+        list<task_core*> live;
+        while (!alarms_.empty()) {
+            if (task_core* const task = pop_alarm()) live.push_back(task);
+        }
+        for (task_core* const task : live) set_alarm(*task, {});
     }
 
     /// Looks again at each tripwire, at least `audit_earliest` after it was set. See channel.hpp for why.

@@ -69,6 +69,14 @@ public:
         }
     }
 
+    /// Puts each tick that is due off by a period.
+    void skip_ticks(instant now) {
+        for (stage* const part : parts_) {
+            if (part->next_tick <= now) part->next_tick = now + part->tick_period;
+        }
+        tick(now);
+    }
+
     [[gnu::noinline]] void unblock() {
         for (stage* const part : parts_) {
             call(*part, hook::unblock);

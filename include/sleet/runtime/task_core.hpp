@@ -96,21 +96,24 @@ public:
 
     /// When the task needs `ring_alarm`, unless its executor has an alarm for no later than that. It knows of `seen`.
     instant take_alarm(instant seen) {
-        const bool sleeps = (awaits_ == reason::time || awaits_ == reason::backoff) && deadline_ > seen;
-        const instant due = restarting_ ? never
-                                        : std::min({sleeps ? deadline_ : never, stages.next_tick(),
-                                                    bookkeeping != nullptr ? bookkeeping->due : never});
-        return due < alarm_ ? alarm_ = due : never;
+        instant due = ticks_held_ ? never : stages.next_tick();
+        if ((awaits_ == reason::time || awaits_ == reason::backoff) && deadline_ > seen) due = std::min(due, deadline_);
+        if (bookkeeping != nullptr) due = std::min(due, bookkeeping->due);
+        return due < alarm_ && !restarting_ ? alarm_ = std::max(due, seen + duration{1}) : never;
     }
 
-    /// Ticks and times out without waiting for a turn, however many siblings are queued. False if the alarm is stale.
-    bool ring_alarm(instant due, shift& shift) {
+    /// The executor no longer has its alarm for `due`. False if that was not the one that counted.
+    bool drop_alarm(instant due) {
         if (due != alarm_ || finished_) return false;
         alarm_ = never;
+        return true;
+    }
+
+    /// Ticks and times out without waiting for a turn, however many siblings are queued.
+    void ring_alarm(shift& shift) {
         calls.begin(short_quantum);
         keep_time(shift);
         wake();
-        return true;
     }
 
     void move_to(run_queue& queue) {
@@ -170,7 +173,7 @@ public:
         calls.interrupt();
     }
 
-    /// An object that lives until the task finishes. A task may ask for only one type.
+    /// An object that lives as long as the coroutine. A task may ask for only one type.
     template <class T>
     [[gnu::always_inline]] T& scratch() {
         if (scratch_ == nullptr) [[unlikely]]
@@ -243,12 +246,15 @@ private:
     bool extend(channel& to) {
         if (job_->aborting()) return false;
         const outbox::pressure pressure = output_.gauge(to, job_->now());
-        if (pressure != outbox::pressure::low) calls.interrupt();
+        if (pressure != outbox::pressure::low) {
+            ++congestions_;
+            calls.interrupt();
+        }
         // This cannot deadlock: the graph has no cycle, and the receivers have other threads.
         while (pressure == outbox::pressure::severe && !job_->aborting() && !output_.clear(job_->now()))
             wait_in_place(never);
 
-        std::size_t slots = to.flow.size() / 2;
+        std::size_t slots = std::min(to.flow.size() / 2, to.kind().limits.stride);
         if (simulator* const simulation = job_->simulation()) {
             slots = std::min(slots, simulation->batch_size());
             if (is_spout_) calls.interrupt();
@@ -260,7 +266,16 @@ private:
 
     /// Returns true if the bookkeeping has more to do at once.
     [[gnu::noinline]] bool keep_time(shift& shift) {
-        if (shift.now >= stages.next_tick() && !restarting_) stages.tick(shift.now);
+        if (ticks_held_ && output_.clear(shift.now)) {
+            ticks_held_ = false;
+            stages.skip_ticks(shift.now);
+        }
+        if (shift.now >= stages.next_tick() && !restarting_ && !ticks_held_) {
+            const std::size_t before = congestions_;
+            stages.tick(shift.now);
+            // Input waits for the output to clear, so ticks that kept filling it would starve the input.
+            ticks_held_ = congestions_ != before && !output_.clear(job_->now());
+        }
         return bookkeeping != nullptr && opened_ && bookkeeping->tend(shift);
     }
 
@@ -281,8 +296,14 @@ private:
         return outcome::runnable;
     }
 
-    [[gnu::cold, gnu::noinline]] void begin_life() {
+    [[gnu::cold, gnu::noinline]] void end_life() {
         life_.reset();
+        scratch_keeper_.clear();
+        scratch_ = nullptr;
+    }
+
+    [[gnu::cold, gnu::noinline]] void begin_life() {
+        end_life();
         if (std::exchange(restarting_, false) && rebuilds_) stages.head().call(hook::discard);
         life_.emplace(live());
         stack_ = {};
@@ -325,8 +346,7 @@ private:
 
     [[gnu::cold, gnu::noinline]] outcome finish() {
         finished_ = true;
-        life_.reset();
-        scratch_keeper_.clear();
+        end_life();
         input.settle();
         if (slot_) slot_->detach();
         return outcome::finished;
@@ -339,6 +359,8 @@ private:
     bool saw_end_ = false;
     bool restarting_ = false;
     bool rebuilds_ = false;
+    bool ticks_held_ = false;
+    std::size_t congestions_ = 0;
     reason awaits_ = reason::start;
     std::uint64_t progress_at_run_ = 0;
     instant deadline_;

@@ -14,19 +14,19 @@ class wake_slot {
 public:
     explicit wake_slot(runnable& task) : task_(&task) {}
 
-    void signal() {
-        const std::scoped_lock lock{mutex_};
+    [[gnu::noinline]] void signal() {
+        const std::lock_guard lock{mutex_};
         signalled_ = true;
         if (task_ != nullptr) task_->wake();
     }
 
     bool consume() {
-        const std::scoped_lock lock{mutex_};
+        const std::lock_guard lock{mutex_};
         return std::exchange(signalled_, false);
     }
 
     void detach() {
-        const std::scoped_lock lock{mutex_};
+        const std::lock_guard lock{mutex_};
         task_ = nullptr;
     }
 
@@ -42,11 +42,13 @@ private:
 /// the job is gone.
 class waker {
 public:
+    /// Wakes nothing.
+    waker() = default;
     explicit waker(std::shared_ptr<detail::wake_slot> slot) : slot_(std::move(slot)) {}
 
-    void wake() const { slot_->signal(); }
-
-    bool operator==(const waker&) const = default;
+    void wake() const {
+        if (slot_) slot_->signal();
+    }
 
 private:
     std::shared_ptr<detail::wake_slot> slot_;

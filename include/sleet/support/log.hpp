@@ -1,7 +1,9 @@
 #pragma once
 
+#include <sleet/support/owner.hpp>
+
+#include <cstddef>
 #include <cstdio>
-#include <functional>
 #include <mutex>
 #include <string_view>
 #include <utility>
@@ -19,14 +21,13 @@ constexpr std::string_view to_string(log_level level) {
     }
 }
 
-/// Takes the library's messages, from any thread but one at a time. It must not throw.
-using log_sink = std::function<void(log_level, std::string_view)>;
-
 namespace detail {
 
 struct logger {
     std::recursive_mutex mutex;
-    log_sink sink;
+    owner keeper;
+    void* sink = nullptr;
+    void (*write)(void* sink, log_level, std::string_view) = nullptr;
 
     /// Never destroyed: a job with static storage may still have something to say.
     static logger& get() {
@@ -35,22 +36,34 @@ struct logger {
     }
 };
 
-inline void log(log_level level, std::string_view text) {
+[[gnu::cold, gnu::noinline]] inline void log(log_level level, std::string_view text) {
     logger& log = logger::get();
-    const std::scoped_lock lock{log.mutex};
-    if (log.sink) log.sink(level, text);
-    else
-        (void)std::fprintf(stderr, "sleet: %s: %.*s\n", to_string(level).data(), static_cast<int>(text.size()),
-                           text.data());
+    const std::lock_guard lock{log.mutex};
+    if (log.sink != nullptr) return log.write(log.sink, level, text);
+    const std::string_view label = to_string(level);
+    (void)std::fprintf(stderr, "sleet: %.*s: %.*s\n", static_cast<int>(label.size()), label.data(),
+                       static_cast<int>(text.size()), text.data());
 }
 
 } // namespace detail
 
-/// Replaces the process's sink and returns the old one. With an empty sink, messages go to standard error.
-inline log_sink set_log_sink(log_sink sink) {
+/// Sends the library's messages to standard error, as at first.
+inline void set_log_sink(std::nullptr_t) {
     detail::logger& log = detail::logger::get();
-    const std::scoped_lock lock{log.mutex};
-    return std::exchange(log.sink, std::move(sink));
+    const std::lock_guard lock{log.mutex};
+    log.sink = nullptr;
+    log.keeper.clear();
+}
+
+/// Sends the process's messages to `sink(log_level, std::string_view)`, from any thread but one at a time. It must not
+/// throw.
+template <class Sink>
+void set_log_sink(Sink sink) {
+    detail::logger& log = detail::logger::get();
+    const std::lock_guard lock{log.mutex};
+    set_log_sink(nullptr);
+    log.write = [](void* kept, log_level level, std::string_view text) { (*static_cast<Sink*>(kept))(level, text); };
+    log.sink = &log.keeper.make<Sink>(std::move(sink));
 }
 
 } // namespace sleet

@@ -1,12 +1,9 @@
+// Files, as far as the standard library cannot wait on them or read them at an offset.
 #pragma once
 
-#include <array>
 #include <cerrno>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
-#include <span>
-#include <string>
 #include <system_error>
 #include <utility>
 
@@ -17,76 +14,72 @@
 
 namespace sleet::detail::system {
 
-[[noreturn]] inline void throw_file_error(int code, const std::string& path) {
+[[noreturn, gnu::cold, gnu::noinline]] inline void throw_file_error(int code, const char* path) {
     throw std::system_error(code, std::generic_category(), path);
 }
 
-/// The size of a regular file, or nothing for what must be read in order: a pipe, a device, a file under /proc.
+/// The size of a regular file, or zero for what must be read in order: a pipe, a device, a file under /proc.
 /// Throws for a folder, and for a file that cannot be read.
-inline std::optional<std::uint64_t> seekable_size(const std::string& path) {
+inline std::uint64_t seekable_size(const char* path) {
     struct stat status{};
-    if (::stat(path.c_str(), &status) != 0 || ::faccessat(AT_FDCWD, path.c_str(), R_OK, AT_EACCESS) != 0) {
-        throw_file_error(errno, path);
-    }
+    if (::stat(path, &status) != 0 || ::faccessat(AT_FDCWD, path, R_OK, AT_EACCESS) != 0) throw_file_error(errno, path);
     if (S_ISDIR(status.st_mode)) throw_file_error(EISDIR, path);
-    if (!S_ISREG(status.st_mode) || status.st_size == 0) return std::nullopt;
-    return status.st_size;
+    return S_ISREG(status.st_mode) ? static_cast<std::uint64_t>(status.st_size) : 0;
 }
 
-/// An open file descriptor. Failures throw a `std::system_error` that names it.
+/// A file descriptor, for reading. Failures throw a `std::system_error` that names it. Its path must outlive it.
 class file {
 public:
+    file() = default;
+    file(const file&) = delete;
+    file& operator=(const file&) = delete;
+    ~file() { close(); }
+
     /// Does not wait for a named pipe's writer.
-    static file open(const std::string& path) {
-        return {::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK), path};
+    void open(const char* path) { take(::open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK), path); }
+
+    void open_standard_input() { take(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), "standard input"); }
+
+    /// Closing `writing` makes `reading` readable.
+    static void open_pipe(file& reading, file& writing) {
+        int ends[2] = {-1, -1};
+        (void)!::pipe2(ends, O_CLOEXEC);
+        reading.take(ends[0], "pipe");
+        writing.take(ends[1], "pipe");
     }
 
-    static file standard_input() { return {::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), "standard input"}; }
-
-    /// The reading and the writing end.
-    static std::pair<file, file> pipe() {
-        std::array ends{-1, -1};
-        if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw_file_error(errno, "pipe");
-        return {file{ends[0], "pipe"}, file{ends[1], "pipe"}};
+    [[gnu::noinline]] void close() {
+        if (descriptor_ >= 0) ::close(std::exchange(descriptor_, -1));
     }
 
-    file(file&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)), path_(std::move(other.path_)) {}
-    file& operator=(file&&) = delete;
-    ~file() {
-        if (descriptor_ >= 0) ::close(descriptor_);
-    }
-
-    [[nodiscard]] const std::string& path() const { return path_; }
+    [[nodiscard]] const char* path() const { return path_; }
 
     /// Returns how many bytes were read: zero at the end of the file.
-    [[nodiscard]] std::size_t read_at(std::uint64_t offset, std::span<char> into) const {
+    [[nodiscard]] std::size_t read_at(std::uint64_t offset, char* into, std::size_t size) const {
+        ssize_t result = 0;
+        while (!succeeded(result = ::pread(descriptor_, into, size, static_cast<off_t>(offset)))) {}
+        return static_cast<std::size_t>(result);
+    }
+
+    /// Waits for bytes and reads them in order, as `read_at` does. Returns `cancelled` once `cancel` is readable.
+    [[nodiscard]] std::size_t read_unless(const file& cancel, char* into, std::size_t size) const {
         for (;;) {
-            const auto result = ::pread(descriptor_, into.data(), into.size(), static_cast<off_t>(offset));
-            if (succeeded(result)) return static_cast<std::size_t>(result);
+            pollfd watched[2] = {{cancel.descriptor_, POLLIN, 0}, {descriptor_, POLLIN, 0}};
+            if (!succeeded(::poll(watched, 2, -1))) continue;
+            if (watched[0].revents != 0) return cancelled;
+            if (const ssize_t result = ::read(descriptor_, into, size); succeeded(result))
+                return static_cast<std::size_t>(result);
         }
     }
 
-    /// Waits for bytes, as `read_at` but in order. Returns nothing once `cancel` is readable.
-    [[nodiscard]] std::optional<std::size_t> read_unless(const file& cancel, std::span<char> into) const {
-        for (;;) {
-            std::array watched{pollfd{cancel.descriptor_, POLLIN, 0}, pollfd{descriptor_, POLLIN, 0}};
-            if (!succeeded(::poll(watched.data(), watched.size(), -1))) continue;
-            if (watched[0].revents != 0) return std::nullopt;
-            const auto result = ::read(descriptor_, into.data(), into.size());
-            if (succeeded(result)) return static_cast<std::size_t>(result);
-        }
-    }
-
-    /// Makes a pipe's other end readable for good.
-    void hang_up() const {
-        while (::write(descriptor_, "", 1) < 0 && errno == EINTR) {}
-    }
+    static constexpr std::size_t cancelled = static_cast<std::size_t>(-1);
 
 private:
-    file(int descriptor, std::string_view path) : descriptor_(descriptor) {
-        const int code = errno;
+    [[gnu::noinline]] void take(int descriptor, const char* path) {
+        if (descriptor < 0) throw_file_error(errno, path);
+        close();
+        descriptor_ = descriptor;
         path_ = path;
-        if (descriptor < 0) throw_file_error(code, path_);
     }
 
     /// False if the call should be repeated.
@@ -95,8 +88,8 @@ private:
         return result >= 0;
     }
 
-    int descriptor_;
-    std::string path_;
+    int descriptor_ = -1;
+    const char* path_ = "";
 };
 
 } // namespace sleet::detail::system

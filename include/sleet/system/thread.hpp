@@ -12,6 +12,8 @@
 #include <ctime>
 #include <string>
 #include <string_view>
+#include <system_error>
+#include <thread>
 
 #include <linux/futex.h>
 #include <pthread.h>
@@ -35,10 +37,19 @@ void prefetch_for_write(const void* address) {
 #endif
 }
 
-/// Names a thread `label`-`suffix`, shortening the label to fit Linux's 15 bytes.
-inline void name_thread(pthread_t thread, std::string_view label, std::string_view suffix) {
+/// Starts a thread named `label`-`suffix`, with the label shortened to fit Linux's 15 bytes.
+[[gnu::cold]] inline std::thread start_thread(std::string_view label, std::string_view suffix, void (*run)(void*),
+                                              void* argument) {
     const std::size_t room = 14 - suffix.size();
-    pthread_setname_np(thread, join({{label.data(), label.size() < room ? label.size() : room}, "-", suffix}).c_str());
+    const std::string name = join({{label.data(), label.size() < room ? label.size() : room}, "-", suffix});
+    try {
+        std::thread started{[=] { run(argument); }};
+        pthread_setname_np(started.native_handle(), name.c_str());
+        return started;
+    } catch (const std::system_error& error) {
+        throw std::system_error(error.code().value(), std::generic_category(),
+                                join({"cannot create a thread for `", label, "`"}).c_str());
+    }
 }
 
 inline std::string thread_name() {

@@ -4,7 +4,6 @@
 #include <sleet/testing/rig.hpp>
 
 #include <cstddef>
-#include <optional>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -32,11 +31,10 @@ struct feeder {
     using tuple = Tuple;
 
     std::vector<std::pair<std::size_t, Tuple>> queue;
-    std::optional<waker> wake;
+    waker wake;
     verdicts* results = nullptr;
     bool ended = false;
 
-    SLEET_BEGIN_COROUTINE
     task<> run(auto& ctx) {
         wake = ctx.waker();
         for (bool go_on = true; go_on && !ended;) {
@@ -45,7 +43,6 @@ struct feeder {
             queue.clear();
         }
     }
-    SLEET_END_COROUTINE
 
     void ack(std::size_t id, auto& /*ctx*/) const { results->acked.push_back(id); }
     void fail(std::size_t id, auto& /*ctx*/) const { results->failed.push_back(id); }
@@ -92,14 +89,14 @@ public:
         auto& from = this->template object<Source>();
         if (from.ended) throw std::logic_error("the harness has finished");
         from.queue.emplace_back(fed_, std::forward<Value>(value));
-        from.wake->wake();
+        from.wake.wake();
         this->settle();
         return fed_++;
     }
 
     /// Ends the input, and runs the bolt through `flush` and `close`.
     void finish() {
-        ((source<Feeders>().ended = true, source<Feeders>().wake->wake()), ...);
+        ((source<Feeders>().ended = true, source<Feeders>().wake.wake()), ...);
         this->run_to_end();
     }
 

@@ -9,6 +9,7 @@
 #include <sleet/tracking/lineage.hpp>
 #include <sleet/tracking/tracker.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -64,7 +65,10 @@ public:
     [[gnu::cold]] static void add_edges(assembly& parts) {
         const graph_shape graph = parts.graph();
         for (wiring::edge& edge : parts.wires().edges()) {
-            if (graph.is_tracked(edge.source)) edge.kind.allows = channel_kind::overshoot::little;
+            if (!graph.is_tracked(edge.source)) continue;
+            edge.kind.allows = channel_kind::overshoot::little;
+            // Each queued tuple keeps a root pending, and the tables of those should stay in the cache.
+            edge.kind.limits.most = std::min(edge.kind.limits.most, max_window);
         }
         for (std::size_t c = 0; parts.acker_count() > 0 && c < parts.acker(); ++c) {
             if (graph.is_tracked(c)) parts.wires().add(c, parts.acker(), slot_type_of<ack_message>, true);
@@ -75,6 +79,8 @@ public:
     }
 
 private:
+    static constexpr std::size_t max_window = 4096;
+
     struct tree {
         root_id root{};
         std::uint64_t edges = 0;

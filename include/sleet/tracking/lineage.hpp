@@ -52,6 +52,9 @@ public:
             drop(shared());
     }
 
+    /// Equal sets that were joined apart count as different.
+    bool operator==(const root_set&) const = default;
+
     [[nodiscard]] bool empty() const { return bits_ == root_id{}; }
 
     [[nodiscard]] std::span<const root_id> all() const {

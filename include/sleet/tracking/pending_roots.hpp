@@ -76,12 +76,12 @@ public:
         return {entries_[index].root, edges, index, ordinal_ & 0xFFFFFFU, signal::open};
     }
 
-    /// Adds an entry with no tree, whose verdict will be `retry`.
-    std::uint32_t add_retry(duration delay) {
+    /// Adds an entry with no tree, which gets `outcome` after `delay`.
+    std::uint32_t add_delayed(duration delay, verdict outcome) {
         next_root();
         const std::uint32_t index = occupy();
-        retries_.push_back({task_->job().now() + delay, ++retry_count_, index});
-        std::push_heap(retries_.begin(), retries_.end());
+        delayed_.push_back({task_->job().now() + delay, ++delayed_count_, index, outcome});
+        std::push_heap(delayed_.begin(), delayed_.end());
         update();
         return index;
     }
@@ -106,11 +106,15 @@ private:
         std::uint32_t newer = 0;
     };
 
-    struct retry {
+    struct delayed_verdict {
         instant due;
         std::uint64_t serial = 0;
         std::uint32_t index = 0;
-        bool operator<(const retry& other) const { return due != other.due ? due > other.due : serial > other.serial; }
+        verdict outcome = verdict::retry;
+
+        bool operator<(const delayed_verdict& other) const {
+            return due != other.due ? due > other.due : serial > other.serial;
+        }
     };
 
     std::uint32_t occupy() {
@@ -146,6 +150,7 @@ private:
     }
 
     void read(const ack_message& message) {
+        if (backlog_ > 0) --backlog_;
         const entry& known = entries_[message.entry];
         if (known.root != message.root || known.deadline == never) return; // It has timed out.
         if (message.says != signal::extend)
@@ -161,42 +166,56 @@ private:
     bool tend(shift& shift) override {
         due = never;
         if (!can_deliver()) return false;
+        const bool drained = read_verdicts(shift);
+        // A verdict that has arrived counts, however late it is read. So a deadline has passed only once the verdicts
+        // have run dry, or as many were read as can have been waiting at that time.
+        if (drained || backlog_ == 0) {
+            read_up_to_ = drained ? shift.now : backlog_at_;
+            backlog_at_ = shift.now;
+            backlog_ = size_;
+        }
+        bool more = can_deliver() && resolve_overdue(shift.now);
+        while (more && task_->calls.spend()) more = can_deliver() && resolve_overdue(shift.now);
+        update();
+        ask_to_unblock(shift.now);
+        return more || !drained;
+    }
+
+    /// False if the quantum ran out first.
+    bool read_verdicts(shift& shift) {
         inbox& verdicts = task_->input;
         verdicts.collect(*task_);
         while (verdicts.advance(shift.to_audit)) {
             for_each_unread<ack_message>(*task_, [this](const ack_message& message) { read(message); });
             verdicts.settle();
-            if (task_->calls.exhausted()) return busy();
+            if (task_->calls.exhausted()) return false;
         }
-        // Only now: a verdict that has arrived counts, however late it is read.
-        while (can_deliver() && resolve_overdue(shift.now)) {
-            if (!task_->calls.spend()) return busy();
-        }
-        update();
-        ask_to_unblock(shift.now);
-        return false;
-    }
-
-    bool busy() {
-        update();
         return true;
     }
 
     bool resolve_overdue(instant now) {
         const bool stopping = task_->job().stopping();
-        if (!retries_.empty() && (stopping || retries_[0].due <= now)) {
-            std::pop_heap(retries_.begin(), retries_.end());
-            const std::uint32_t index = retries_.back().index;
-            retries_.pop_back();
-            resolve(index, stopping ? verdict::stopped : verdict::retry);
+        if (!delayed_.empty() && (stopping || delayed_[0].due <= now)) {
+            std::pop_heap(delayed_.begin(), delayed_.end());
+            const delayed_verdict next = delayed_.back();
+            delayed_.pop_back();
+            resolve(next.index, stopping && next.outcome == verdict::retry ? verdict::stopped : next.outcome);
             return true;
         }
         const std::uint32_t oldest = entries_[0].newer;
         // An acker's flush record follows the acks of every bolt's flush.
         const bool abandoned = stopping && draining_ && task_->input.flushed();
-        if (oldest == 0 || !(abandoned || entries_[oldest].deadline <= now)) return false;
+        if (oldest == 0 || !(abandoned || entries_[oldest].deadline <= read_up_to_)) return false;
+        if (!abandoned && holds_back && !commons_->warned.exchange(true, std::memory_order_relaxed)) warn_of_stall();
         resolve(oldest, abandoned ? verdict::stopped : verdict::timed_out);
         return true;
+    }
+
+    [[gnu::cold]] void warn_of_stall() const {
+        log(log_level::warning,
+            join({task_->stages.head().component, " task ", decimal{task_->index}, ": a tuple timed out ",
+                  draining_ ? "after the flush" : "at max_spout_pending",
+                  "; a bolt that holds tuples should let go of them in `unblock`, and at once after its flush"}));
     }
 
     /// Once for each wait that follows new roots, and only if some bolt would listen.
@@ -218,7 +237,7 @@ private:
 
     void update() {
         holds_back = size_ >= (draining_ ? 1 : cap_);
-        due = std::min(entries_[entries_[0].newer].deadline, retries_.empty() ? never : retries_[0].due);
+        due = std::min(entries_[entries_[0].newer].deadline, delayed_.empty() ? never : delayed_[0].due);
     }
 
     task_core* task_;
@@ -228,11 +247,14 @@ private:
     duration timeout_;
     std::uint32_t ordinal_; ///< Among all tracked spout tasks.
     list<entry> entries_;
-    list<retry> retries_; ///< A heap, the earliest on top.
-    std::uint64_t retry_count_ = 0;
+    list<delayed_verdict> delayed_; ///< A heap, the earliest on top.
+    std::uint64_t delayed_count_ = 0;
     std::uint32_t free_ = 0;
     std::size_t size_ = 0;
     instant suspect_at_ = never;
+    instant read_up_to_; ///< Every verdict that had arrived by then has been read.
+    instant backlog_at_;
+    std::size_t backlog_ = 0; ///< How many of those that had arrived by `backlog_at_` may be left.
     bool asked_ = false;
     bool draining_ = false;
     bool resending_ = false;

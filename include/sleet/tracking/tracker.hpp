@@ -21,6 +21,7 @@ namespace sleet::detail {
 struct ack_commons {
     std::shared_ptr<ack_office> office;
     std::atomic<std::uint64_t> slots{0}; ///< How many were given out. Only uniqueness matters, so relaxed.
+    std::atomic<bool> warned{false};     ///< Of a stall. Relaxed too.
 
     explicit ack_commons(std::size_t ackers) : office(std::make_shared<ack_office>(ackers)) {}
 
@@ -35,7 +36,7 @@ public:
 
     [[gnu::cold]] tracker(const site& at, std::size_t component)
         : office_(ack_commons::of(*at.parts).office),
-          counter_((at.parts->layout().components()[component].first_task_id + at.task_index) << 44U) {
+          counter_(golden * ((at.parts->layout().components()[component].first_task_id + at.task_index) << 44U)) {
         for (const wiring::edge& edge : at.parts->wires().edges()) {
             if (edge.source == component && edge.target == at.parts->acker()) {
                 to_ackers_ = at.parts->wires().channels(edge.kind.edge, at.task_index);
@@ -48,6 +49,17 @@ public:
         const std::uint64_t edge = next_edge();
         current.edges ^= edge;
         return {current.roots, edge};
+    }
+
+    /// Makes `next` the current input, and acks the one before. If they have the same roots they share one ack, which
+    /// delays nothing: those trees are not done before `next` is.
+    [[gnu::always_inline]] void advance(lineage& next) {
+        if (next.roots == current.roots) {
+            current.edges ^= next.edges;
+        } else {
+            tell(signal::ack);
+            std::swap(current, next);
+        }
     }
 
     /// Acks the current input, and forgets it.
@@ -105,6 +117,8 @@ public:
     }
 
 private:
+    static constexpr std::uint64_t golden = 0x9e3779b97f4a7c15U;
+
     template <class Handle>
     static lineage& open(const Handle& handle) {
         if constexpr (std::is_convertible_v<const Handle&, const held&>) return static_cast<const held&>(handle).tuple_;
@@ -113,7 +127,7 @@ private:
 
     /// Distinct throughout the job, since the mixing is a bijection of a counter that starts at the task's id.
     [[gnu::always_inline]] std::uint64_t next_edge() {
-        std::uint64_t bits = ++counter_ * 0x9e3779b97f4a7c15U;
+        std::uint64_t bits = counter_ += golden;
         bits = (bits ^ bits >> 31U) * 0xd6e8feb86659fd93U;
         bits = (bits ^ bits >> 29U) * 0xc2b2ae3d27d4eb4fU;
         return bits ^ bits >> 32U;
