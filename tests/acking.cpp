@@ -263,7 +263,23 @@ using Replayed =
     topology<spout<"source", sleet::replaying<Spout, 3, 100>>, bolt<"sink", Picky, from<"source", shuffle>>,
              bolt<"lost", Collect<>, from<"source", shuffle, "gave_up">>>;
 
+struct Metronome {
+    using output = int;
+    int beats = 0;
+
+    static sleet::config configuration() { return config{}.set("topology.tick.tuple.freq.secs", 1); }
+    static sleet::task<> run(auto& ctx) { co_await ctx.sleep_for(3500ms); }
+    void tick(auto& ctx) { ctx.emit(beats++); }
+    static void close(auto& ctx) { ctx.emit(-1); }
+};
+
 } // namespace
+
+TEST_CASE("replaying keeps its spout's hooks and configuration") {
+    simulation<Replayed<Metronome>> job{calm};
+    job.run();
+    CHECK(job.instances<"sink">()[0].tries == std::map<int, int>{{-1, 1}, {0, 1}, {1, 2}, {2, 3}});
+}
 
 TEST_CASE("replaying resends with a backoff up to its limit, and then gives up") {
     simulation<Replayed<Numbers>> job{calm, with<"source">(6)};

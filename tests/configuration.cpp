@@ -143,7 +143,7 @@ TEST_CASE("a bad storm.yaml gives the line and the cause") {
         {"a: 1\n---\nb: 2", ":2: a second document starts; keep one"},
         {"\xFF\xFEz\0:\0"s, ":1: it holds NUL bytes, as UTF-16 does; save it as UTF-8"},
     }));
-    const std::string message = message_of<sleet::config_error>([&text = text] { load(text); });
+    const std::string message = message_of<sleet::config_error>([&] { load(text); });
     CHECK(message.substr(std::min(message.find(':'), message.size())) == cause);
 }
 

@@ -101,7 +101,7 @@ private:
 /// Emits none, one or two children.
 struct Fork : Gremlin {
     using Gremlin::Gremlin;
-    void execute(Twig twig, auto& ctx) {
+    void execute(const Twig& twig, auto& ctx) {
         if (!survives(twig, ctx)) return;
         const unsigned children = twig.value % 3;
         twig.count(children);
@@ -167,7 +167,7 @@ using Trees =
 
 /// Calls `make(config, with...)` with random counts.
 auto make_trees(std::mt19937& random, int ids, unsigned percent, auto make) {
-    const auto cap = static_cast<std::size_t>(1 << draw(random, 0, 9));
+    const auto cap = std::size_t{1} << draw(random, 0, 9);
     sleet::config counts = sleet::config{}.ackers(draw(random, 1, 3)).max_spout_pending(cap).message_timeout(1h);
     for (const char* name : {"source", "fork", "deal", "batch", "sink"}) {
         counts.executors(name, draw(random, 1, 2));

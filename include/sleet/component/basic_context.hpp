@@ -22,9 +22,8 @@ struct ready_awaiter : context_awaitable {
 
     [[nodiscard, gnu::always_inline]] bool await_ready() const { return task == nullptr; }
     void await_suspend(std::coroutine_handle<> /*self*/) const { task->suspend(task_core::reason::room); }
-    [[gnu::always_inline]] bool await_resume() const {
-        return await_ready() || task->may_go_on;
-    } // NOLINT(modernize-use-nodiscard)
+    // NOLINTNEXTLINE(modernize-use-nodiscard): a caller may ignore the answer.
+    [[gnu::always_inline]] bool await_resume() const { return await_ready() || task->may_go_on; }
 };
 
 struct sleep_awaiter : ready_awaiter {

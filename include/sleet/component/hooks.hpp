@@ -25,6 +25,7 @@ struct hook_names {
 template <class Component>
 struct beside_hook_names : Component, hook_names {};
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name.
 #define SLEET_HOOK(hook)                                                                                               \
     struct hook##_hook {                                                                                               \
         static constexpr name id = #hook;                                                                              \
@@ -70,6 +71,7 @@ SLEET_HOOK(ack);
 SLEET_HOOK(fail);
 SLEET_HOOK(retry);
 #undef SLEET_HOOK
+// NOLINTEND(bugprone-macro-parentheses)
 
 template <class Hook, class Component, class... Arguments>
 concept callable = requires(Component& component) { Hook::call(component, std::declval<Arguments>()...); };

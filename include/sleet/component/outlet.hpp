@@ -129,11 +129,14 @@ public:
             if constexpr (one_task<decltype(choice)>) {
                 this->send_to(task, static_cast<std::size_t>(choice), std::forward<Value>(value));
             } else {
-                for (auto next = std::begin(choice); next != std::end(choice);) {
-                    const auto index = static_cast<std::size_t>(*next);
-                    if (++next != std::end(choice)) this->send_to(task, index, std::as_const(value));
-                    else this->send_to(task, index, std::forward<Value>(value));
+                // Every task but the last gets a copy.
+                auto next = std::begin(choice);
+                if (next == std::end(choice)) return;
+                auto index = static_cast<std::size_t>(*next);
+                for (; ++next != std::end(choice); index = static_cast<std::size_t>(*next)) {
+                    this->send_to(task, index, std::as_const(value));
                 }
+                this->send_to(task, index, std::forward<Value>(value));
             }
         }
     }

@@ -95,7 +95,7 @@ private:
     }
 
     void deliver(std::uint32_t index, verdict outcome) override {
-        id_type id = std::move(*ids_[index]);
+        id_type id = std::move(*ids_[index]); // NOLINT(misc-const-correctness)
         ids_[index].reset();
         if (outcome < verdict::acked) last_failure_ = static_cast<failure>(outcome);
         spout().receive(std::move(id), outcome);

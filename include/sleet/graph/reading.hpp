@@ -51,12 +51,11 @@ struct option {
 template <name Source, class Grouping, name Stream>
 struct subscription {
     using grouping = Grouping;
-    static constexpr name source = Source;
-    static constexpr name stream = Stream;
-    static constexpr edge_shape shape{source.view(), stream.view(),
-                                      std::is_same_v<Grouping, direct>       ? delivery::direct
-                                      : std::is_base_of_v<chained, Grouping> ? delivery::chained
-                                                                             : delivery::routed};
+
+    static constexpr edge_shape shape() {
+        if (std::is_same_v<Grouping, direct>) return {Source, Stream, delivery::direct};
+        return {Source, Stream, std::is_base_of_v<chained, Grouping> ? delivery::chained : delivery::routed};
+    }
 };
 
 template <class Option>

@@ -68,7 +68,7 @@ template <class... Inputs>
 constexpr std::array<edge_shape, sizeof...(Inputs)> resolve_edges(type_list<Inputs...> /*inputs*/,
                                                                   std::span<const component_shape> components,
                                                                   std::initializer_list<std::size_t> input_counts) {
-    std::array<edge_shape, sizeof...(Inputs)> edges{Inputs::shape...};
+    std::array<edge_shape, sizeof...(Inputs)> edges{Inputs::shape()...};
     const graph_shape graph{components, {}};
     std::size_t next = 0;
     std::size_t target = 0;

@@ -88,11 +88,12 @@ auto absorb_compound(std::uint64_t state, const Key& key) {
         else return unhashable{};
     } else if constexpr (is_a<Key, std::variant>) {
         return std::visit(each, key);
-    } else if constexpr (requires { typename Key::hasher; }) {
-        return unhashable{}; // Equal unordered containers may differ in order.
     } else if constexpr (requires { std::begin(key) != std::end(key); }) {
         using element = std::iter_value_t<decltype(std::begin(key))>;
-        if constexpr (!std::is_same_v<element, Key> && requires { requires hashable<element>; }) {
+        // Equal unordered containers may differ in order.
+        if constexpr (
+            !requires { typename Key::hasher; } && !std::is_same_v<element, Key> &&
+            requires { requires hashable<element>; }) {
             for (const element& part : key) state = absorb(state, part);
             return stir(state, 0x656e64);
         } else {

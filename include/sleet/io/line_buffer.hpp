@@ -35,11 +35,11 @@ public:
     [[nodiscard]] bool empty() const { return next_ >= bytes.size(); }
 
     std::string_view pop() {
-        std::string_view line{bytes.begin() + next_, bytes.size() - next_};
+        const std::string_view line{bytes.begin() + next_, bytes.size() - next_};
         const std::size_t end = line.find('\n');
         next_ += end == std::string_view::npos ? line.size() : end + 1;
         if (end == std::string_view::npos) return line;
-        return {line.data(), end > 0 && line[end - 1] == '\r' ? end - 1 : end};
+        return line.substr(0, end > 0 && line[end - 1] == '\r' ? end - 1 : end);
     }
 
 private:

@@ -20,6 +20,8 @@
 namespace sleet {
 namespace detail {
 
+inline constexpr std::string_view nul{"\0", 1};
+
 /// What the tasks of a `lines` agree on: each file's size when the job began, and one reader for each pipe.
 class line_sources {
 public:
@@ -33,7 +35,8 @@ public:
 
     /// `paths` each end in a NUL. It checks them all, so that a wrong one fails the job before it has read a line.
     [[gnu::cold]] explicit line_sources(std::string_view paths) {
-        paths_ += paths.empty() ? std::string_view{"-", 2} : paths;
+        paths_ += paths;
+        if (paths.empty()) (paths_ += "-") += nul;
         for (std::size_t at = 0; at < paths_.view().size(); at = paths_.view().find('\0', at) + 1) {
             const char* const path = paths_.view().data() + at;
             const std::uint64_t size = std::string_view{path} == "-" ? 0 : system::seekable_size(path);
@@ -115,7 +118,7 @@ private:
     template <class Path>
     void add(const Path& path) {
         if constexpr (std::convertible_to<const Path&, std::string_view>) {
-            (paths_ += path) += std::string_view{"", 1};
+            (paths_ += path) += detail::nul;
         } else if constexpr (requires { path.native(); }) {
             add(path.native());
         } else {

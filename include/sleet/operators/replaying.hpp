@@ -31,10 +31,17 @@ struct with_stream<streams<Streams...>, Extra> {
 
 /// A wrapper has a `tick` only if what it wraps has one.
 template <class Wrapper, bool Ticks>
-struct forwards_tick {};
+class forwards_tick {
+    friend Wrapper;
+    forwards_tick() = default;
+};
 
 template <class Wrapper>
-struct forwards_tick<Wrapper, true> {
+class forwards_tick<Wrapper, true> {
+    friend Wrapper;
+    forwards_tick() = default;
+
+public:
     void tick(auto& ctx) { static_cast<Wrapper&>(*this).template forward<tick_hook>(ctx); }
 };
 

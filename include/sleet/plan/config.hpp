@@ -111,7 +111,7 @@ public:
 
     /// The value as `fallback`'s type, or `fallback` if it is missing or `null`.
     template <class T>
-    [[nodiscard]] constexpr T get(std::string_view key, T fallback) const {
+    [[nodiscard]] constexpr T get(std::string_view key, const T& fallback) const {
         const setting* const found = find(key);
         return found == nullptr || found->value() == "null" ? fallback : found->as<T>();
     }

@@ -19,7 +19,9 @@ public:
     /// Counts one call, and says whether there may be another.
     [[gnu::always_inline]] bool spend() {
         const std::size_t most = allowed();
-        return __builtin_expect(most == unlimited, 1) || ++used_ < most;
+        if (most == unlimited) [[likely]]
+            return true;
+        return ++used_ < most;
     }
 
     void spend(std::size_t calls) { used_ += calls; }

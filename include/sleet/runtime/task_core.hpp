@@ -4,6 +4,7 @@
 #include <sleet/channel/outbox.hpp>
 #include <sleet/coroutine/task.hpp>
 #include <sleet/runtime/control.hpp>
+#include <sleet/runtime/duty.hpp>
 #include <sleet/runtime/quantum.hpp>
 #include <sleet/runtime/stage.hpp>
 #include <sleet/runtime/stage_set.hpp>
@@ -11,7 +12,6 @@
 #include <sleet/runtime/trace.hpp>
 #include <sleet/runtime/waker.hpp>
 #include <sleet/support/clock.hpp>
-#include <sleet/support/list.hpp>
 #include <sleet/support/owner.hpp>
 
 #include <algorithm>
@@ -25,30 +25,6 @@
 #include <utility>
 
 namespace sleet::detail {
-
-/// What an executor lends a task for a turn.
-struct shift {
-    instant now;              ///< The last reading of the clock.
-    bool alone = false;       ///< Whether the task has no siblings on this executor.
-    std::size_t received = 0; ///< Tuples since the executor last rested.
-    list<channel*> to_audit;  ///< Channels whose tripwires were set lately.
-};
-
-/// Work that a task does beside its coroutine, between calls into it: the bookkeeping of tracked tuples.
-class duty {
-public:
-    instant due = never;     ///< When `tend` is needed even if nothing wakes the task.
-    bool holds_back = false; ///< Whether a spout must wait for it.
-
-    /// Returns true if it has more to do at once.
-    virtual bool tend(shift& shift) = 0;
-
-    /// The spout's `run` has returned. It is held back from now on, until nothing is pending.
-    virtual void drain() {}
-
-protected:
-    ~duty() = default;
-};
 
 /// Storm's task: one coroutine, which takes its stages from `open` to `close`, and all that it can wait for.
 /// Nothing here depends on a tuple's type or on a thread.
@@ -149,7 +125,8 @@ public:
     }
 
     /// The second look that `stages.wary` asks for, before `sender` calls the chained `bolt`.
-    [[gnu::cold, gnu::noinline]] bool admits(const stage& sender, const stage& bolt, std::string_view stream) const {
+    [[nodiscard, gnu::cold, gnu::noinline]] bool admits(const stage& sender, const stage& bolt,
+                                                        std::string_view stream) const {
         if (job_->aborting()) return false;
         if (sender.traced) trace(event::emit, sender.component, index, stream, bolt.component, index);
         if (bolt.traced) trace(event::execute, bolt.component, index, stream, sender.component, index);

@@ -36,7 +36,8 @@ public:
         if (from.tasks > 0 && to.tasks == 0 && from.name != acker_name) {
             raise<config_error>({"`", from.name, "` feeds `", to.name, "`, which has no tasks"});
         }
-        if ((total_ += count) > max_channels) {
+        total_ += count;
+        if (total_ > max_channels) {
             raise<config_error>({"`", from.name, "` and `", to.name, "` take the topology past its limit of ",
                                  decimal{max_channels}, " connected pairs of tasks"});
         }

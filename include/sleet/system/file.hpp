@@ -43,7 +43,7 @@ public:
     /// Closing `writing` makes `reading` readable.
     static void open_pipe(file& reading, file& writing) {
         int ends[2] = {-1, -1};
-        (void)!::pipe2(ends, O_CLOEXEC);
+        if (::pipe2(ends, O_CLOEXEC) != 0) throw_file_error(errno, "pipe");
         reading.take(ends[0], "pipe");
         writing.take(ends[1], "pipe");
     }

@@ -101,16 +101,12 @@ public:
     }
 
     [[nodiscard]] std::string trace() {
-        text lines;
+        std::string lines;
         for (const record& each : trace_) {
-            const std::string_view component = parts().layout().components()[each.component].name;
-            for (const std::string_view part : std::initializer_list<std::string_view>{
-                     decimal{std::chrono::nanoseconds{each.when - epoch}.count(), 3}, " us: ", component, each.what,
-                     decimal{each.number}, "\n"}) {
-                lines += part;
-            }
+            lines += join({decimal{std::chrono::nanoseconds{each.when - epoch}.count(), 3}, " us: ",
+                           parts().layout().components()[each.component].name, each.what, decimal{each.number}, "\n"});
         }
-        return std::string{lines.view()};
+        return lines;
     }
 
 private:

@@ -72,8 +72,8 @@ private:
     [[nodiscard]] bool is_shared() const { return (static_cast<std::uint64_t>(bits_) & 1U) != 0; }
 
     [[nodiscard]] shared_list* shared() const {
-        return reinterpret_cast<shared_list*>(static_cast<std::uint64_t>(bits_) -
-                                              1); // NOLINT(performance-no-int-to-ptr)
+        // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        return reinterpret_cast<shared_list*>(static_cast<std::uint64_t>(bits_) - 1);
     }
 
     [[gnu::noinline]] static void drop(shared_list* list) {
