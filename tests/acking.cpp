@@ -353,3 +353,48 @@ TEST_CASE("one id cannot be tracked inside the emits of another") {
     CHECK(message_of<sleet::task_error>([] { sleet::run<Hop<Relentless, Tally>>(with<"source">(true)); }) ==
           "source task 0: a spout cannot track one id inside the emits of another");
 }
+
+namespace {
+
+/// Joins each odd id with the one before. It anchors to both, or to the older alone, and extends what it holds.
+struct Pairing {
+    using output = sleet::streams<int, sleet::stream<"older", int>>;
+    sleet::held older;
+
+    void execute(int id, auto& ctx) {
+        sleet::held current = ctx.hold();
+        if (id % 2 == 0) {
+            older = std::move(current);
+            return;
+        }
+        if (id == 1) ctx.emit_anchored(std::array{&older, &current}, id);
+        else ctx.emit_anchored(sleet::to<"older">, older, id);
+        older.ack();
+        current.ack();
+    }
+    void tick(auto& /*ctx*/) const { older.reset_timeout(); }
+};
+
+struct Unhurried : Ids {
+    Unhurried() : Ids{4} {}
+    sleet::task<> run(auto& ctx) {
+        for (; sent < count; ++sent) {
+            co_await ctx.sleep_for(3s);
+            send(sent, ctx);
+        }
+    }
+};
+
+} // namespace
+
+TEST_CASE("an anchored emit belongs to the trees of its handles alone, and a handle can extend its timeout") {
+    using Join =
+        topology<spout<"source", Unhurried>, bolt<"pair", Pairing, sleet::tick_every_ms<500>, from<"source", shuffle>>,
+                 bolt<"sink", Picky, from<"pair", shuffle>, from<"pair", shuffle, "older">>>;
+    simulation<Join> job{calm, config{}.message_timeout(1s)};
+    job.run();
+    const Ids& source = job.instances<"source">()[0];
+    CHECK(source.acked == std::vector{3});
+    REQUIRE(source.failed.size() == 3);
+    for (const auto& each : source.failed) CHECK(each.first == failure::failed);
+}

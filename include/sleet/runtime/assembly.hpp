@@ -183,7 +183,7 @@ private:
     config layers_;
     plan layout_;
     control* job_;
-    std::mutex shared_mutex_;
+    std::recursive_mutex shared_mutex_;
     bool has_unblock_hook_ = false;
     list<component_parts> components_;
     wiring wiring_;

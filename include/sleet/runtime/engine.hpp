@@ -8,6 +8,7 @@
 #include <sleet/system/thread.hpp>
 
 #include <cstddef>
+#include <exception>
 #include <mutex>
 #include <stdexcept>
 #include <string_view>
@@ -27,6 +28,7 @@ public:
     engine& operator=(const engine&) = delete;
 
     [[gnu::cold, gnu::noinline]] ~engine() {
+        if (current() == this) std::terminate(); // A task cannot destroy its own job, and would hang trying.
         job.stop();
         await_end();
     }

@@ -67,7 +67,7 @@ public:
         shared_.pay();
         const bool streaming = shift_.received > 1 && shift_.now - rested_ < wake_cost * shift_.received;
         const instant alarm = alarms_.empty() ? never : alarms_[0].due;
-        const instant nap_end = std::min(alarm, woke_ + nap_period);
+        const instant nap_end = std::min(alarm, woke_ + nap_period());
         const bool auditing = !aging_.empty() || !shift_.to_audit.empty();
         rested_ = shift_.now;
         shift_.received = 0;
@@ -90,7 +90,6 @@ public:
 
 private:
     static constexpr duration wake_cost = std::chrono::microseconds{10};
-    static constexpr duration nap_period = std::chrono::microseconds{250};
     static constexpr duration audit_earliest = std::chrono::microseconds{100};
     static constexpr duration audit_latest = std::chrono::milliseconds{1};
 
@@ -103,6 +102,11 @@ private:
             return due != other.due ? due > other.due : task->index > other.task->index;
         }
     };
+
+    /// Longer for many tasks, or each would get a turn for a single tuple.
+    [[nodiscard]] duration nap_period() const {
+        return std::chrono::microseconds{std::clamp<std::size_t>(2 * residents_, 250, 10'000)};
+    }
 
     void give_turn(task_core& task) {
         task.begin_turn();

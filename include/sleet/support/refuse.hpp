@@ -16,7 +16,7 @@
 #define SLEET_REFUSE(sentence, ...) static_assert(::sleet::detail::about<__VA_ARGS__>, "sleet: " sentence)
 #else
 #define SLEET_REFUSE(sentence, ...)                                                                                    \
-    static_assert(::sleet::detail::error<::sleet::detail::fill_in("sleet: " sentence, {__VA_ARGS__})>::value)
+    static_assert(::sleet::detail::refusal<::sleet::detail::fill_in("sleet: " sentence, {__VA_ARGS__})>::value)
 #endif
 
 namespace sleet::detail {
@@ -30,6 +30,13 @@ struct message {
 
 template <message>
 struct error;
+
+/// GCC starts with the innermost instantiation and ends with the error, so this puts the sentence in both places.
+template <message Sentence>
+struct refusal {
+    static_assert(error<Sentence>::value);
+    static constexpr bool value = true;
+};
 
 constexpr message fill_in(std::string_view sentence, std::initializer_list<std::string_view> names) {
     message result;
