@@ -167,7 +167,7 @@ struct Sender {
     std::atomic<int>* phase;
 
     sleet::task<> run(auto& ctx) {
-        for (int now = *phase; co_await ctx.ready(); now = *phase) ctx.emit({now, ctx.task_index()});
+        while (co_await ctx.ready()) ctx.emit({*phase, ctx.task_index()});
     }
 };
 
@@ -176,7 +176,7 @@ struct Senders {
     std::map<int, std::set<std::size_t>> by_phase;
 
     void execute(std::pair<int, std::size_t> tuple, auto& /*ctx*/) {
-        if (by_phase[tuple.first].insert(tuple.second).second && tuple.first % 2 == 0) ++*progress;
+        if (by_phase[tuple.first].insert(tuple.second).second) ++*progress;
     }
 };
 
@@ -236,18 +236,17 @@ TEST_CASE("local_or_shuffle follows the workers, also after a rebalance") {
     const auto job = sleet::start<Hop<Sender, Senders, sleet::local_or_shuffle, executors<4>>>(
         config{}.workers(2).executors("source", 2), with<"source">(&phase), with<"sink">(&pairs));
     REQUIRE(eventually([&] { return pairs == 4; }));
-    phase = 1;
-    job.deactivate(); // So that no tuple of phase 0 is still to be sent.
-    job.activate();
+    job.deactivate();
     job.rebalance(config{}.workers(5));
-    phase = 2;
+    phase = 1;
+    job.activate();
     CHECK(eventually([&] { return pairs == 9; }));
     job.stop();
     job.wait();
     using Set = std::set<std::size_t>;
     for (std::size_t i = 0; const Senders& task : job.instances<"sink">()) {
         CHECK(task.by_phase.at(0) == Set{i % 2});
-        CHECK(task.by_phase.at(2) == (i == 0 ? Set{0, 1} : Set{0})); // The first sender's worker has no sink.
+        CHECK(task.by_phase.at(1) == (i == 0 ? Set{0, 1} : Set{0})); // The first sender's worker has no sink.
         ++i;
     }
 }

@@ -39,7 +39,7 @@ TEST_CASE("tracked trees get one right verdict each, in any order of events") {
         CAPTURE(seed);
         const bool stops = seed % 4 == 0;
         auto job = simulate_trees({.seed = seed, .fails = seed % 2 * 0.01, .rebalances = 0.02}, stops ? endless : 12,
-                                  seed % 3);
+                                  seed % 3 * 2);
         if (stops) {
             job.run_for(seed * 2us);
             job.stop();
@@ -106,7 +106,7 @@ TEST_CASE("a seed gives the same trace on every run and compiler, and another se
         CHECK(trace.find(event) != std::string::npos);
     std::uint64_t digest = 0;
     for (std::uint64_t seed = 0; seed < 40; ++seed) digest = sleet::detail::hash(digest, trace_of(seed));
-    CHECK(digest == 0xf0ac1bd82138bef5U);
+    CHECK(digest == 0xb355fe1337de90c7U); // A change to the scheduling changes it, for both compilers alike.
 }
 
 namespace {
@@ -198,4 +198,40 @@ TEST_CASE("a deadlock is reported with who waits for whom") {
           "still running at the time limit with seed 0:\n"
           "source task 0 waits to be activated\n"
           "sink task 0 waits for input from source task 0");
+}
+
+namespace {
+
+struct Judged {
+    using output = int;
+    using message_id = int;
+    std::vector<int> acked;
+
+    static sleet::task<> run(auto& ctx) {
+        for (int id = 0; id < 30 && co_await ctx.ready(); ++id) ctx.emit_tracked(id, id);
+    }
+    void ack(int id, auto& /*ctx*/) { acked.push_back(id); }
+};
+
+struct TakesEveryThird {
+    static void execute(int id, auto& ctx) {
+        if (id % 3 == 1) ctx.fail();
+        if (id % 3 == 2) throw std::runtime_error("not this one");
+    }
+};
+
+} // namespace
+
+TEST_CASE("the ack of a sender never overtakes the fail of a bolt chained to it") {
+    using Line = topology<spout<"source", Judged>, bolt<"head", Relay, from<"source", shuffle>>,
+                          bolt<"tail", TakesEveryThird, sleet::skip_errors, from<"head", sleet::chained>>>;
+    const CapturedLog quiet;
+    for (unsigned seed = 0; seed < 100; ++seed) {
+        CAPTURE(seed);
+        simulation<Line> job{{.seed = seed}};
+        job.run();
+        const std::vector<int>& acked = job.instances<"source">()[0].acked;
+        REQUIRE(acked.size() == 10);
+        REQUIRE(std::ranges::all_of(acked, [](int id) { return id % 3 == 0; }));
+    }
 }

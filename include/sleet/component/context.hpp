@@ -149,7 +149,7 @@ public:
     /// Fails the current input, and with it each of its roots.
     void fail() {
         require_bolt();
-        if constexpr (is_tracked) tracker_.tell(detail::signal::fail);
+        if constexpr (is_tracked) tracker_.fail();
     }
 
     /// Gives the current input's roots a whole `message_timeout` again.

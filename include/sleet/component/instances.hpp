@@ -15,7 +15,11 @@ namespace sleet {
 
 /// A random-access view of a component's objects, in task order. It is valid while its job lives.
 template <class Component>
-class instances_view {
+class
+#if __has_cpp_attribute(gnu::no_dangling)
+    [[gnu::no_dangling]] // The objects belong to the job, not to a temporary view.
+#endif
+    instances_view {
 public:
     class iterator {
     public:

@@ -180,8 +180,8 @@ private:
 
     void fail_input() {
         if constexpr (is_tracked) {
-            anchors().tell(signal::fail);
-            anchors().current = {};
+            anchors().fail();
+            anchors().current.roots = {};
         }
     }
 

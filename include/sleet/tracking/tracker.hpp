@@ -68,6 +68,13 @@ public:
         current.roots = {};
     }
 
+    /// Fails the current input. An edge that is never acked keeps its trees open until the acker has heard: a chained
+    /// bolt's ack goes by its sender's channel, and could get there first.
+    void fail() {
+        tell(signal::fail);
+        current.edges ^= next_edge();
+    }
+
     [[gnu::always_inline]] void tell(signal says) {
         for (const root_id root : current.roots.all()) send({root, current.edges, 0, 0, says});
     }
