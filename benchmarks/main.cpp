@@ -112,7 +112,7 @@ void run(std::vector<std::string_view> names) {
     };
     print_race_header();
     for (const workload& work : workloads()) {
-        if (wanted(work.name)) race(work, quick ? 1 : 7, divisor);
+        if (wanted(work.name)) race(work, quick ? 1 : 9, divisor);
     }
     if (wanted("paced")) {
         std::puts("\n| Paced | Median, µs | 99th percentile, µs | Share of a core |\n|---|--:|--:|--:|");

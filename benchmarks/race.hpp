@@ -70,8 +70,8 @@ inline double round_trip() {
 }
 
 inline void print_race_header() {
-    std::puts("| Workload | Round trip, ns | sleet, M/s | Against | M/s | Ratio | Floor | Goal |\n"
-              "|---|--:|--:|---|--:|--:|--:|--:|");
+    std::puts("| Workload | Rounds | Round trip, ns | sleet, M/s | Against | M/s | Ratio | Floor | Goal |\n"
+              "|---|--:|--:|--:|---|--:|--:|--:|--:|");
 }
 
 struct round {
@@ -89,7 +89,7 @@ inline void print_rows(const workload& work, const std::vector<round>& rounds) {
     for (std::size_t i = 1; i < work.contestants.size(); ++i) {
         const contestant& other = work.contestants[i];
         const double ratio = median([&](const round& r) { return r.speeds[0] / r.speeds[i]; });
-        std::printf("| %s | %.0f | %.0f | %s | %.1f | %.2f |", work.name.c_str(),
+        std::printf("| %s | %zu | %.0f | %.1f | %s | %.1f | %.2f |", work.name.c_str(), rounds.size(),
                     median([](const round& r) { return r.trip; }), median([](const round& r) { return r.speeds[0]; }),
                     other.name.c_str(), median([&](const round& r) { return r.speeds[i]; }), ratio);
         for (const double target : {other.floor, other.goal}) {

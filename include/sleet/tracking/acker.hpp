@@ -79,7 +79,7 @@ public:
     }
 
 private:
-    static constexpr std::size_t max_window = 4096;
+    static constexpr std::size_t max_window = 16'384;
 
     struct tree {
         root_id root{};
