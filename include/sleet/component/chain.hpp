@@ -38,8 +38,9 @@ struct chain_members {
 
     constexpr chain_members(graph_shape graph, std::size_t host) : components{host}, size(1) {
         for (std::size_t i = 0; i < size; ++i) {
-            for (const edge_shape& edge : graph.edges) {
-                if (edge.source == components[i] && edge.how == delivery::chained) components[size++] = edge.target;
+            for (std::size_t e = graph.components[components[i]].first_output; e != missing;
+                 e = graph.edges[e].next_output) {
+                if (graph.edges[e].how == delivery::chained) components[size++] = graph.edges[e].target;
             }
         }
     }
@@ -67,7 +68,7 @@ struct blueprint_of;
 
 template <class Graph, std::size_t... Components, std::size_t... Edges>
 struct blueprint_of<Graph, std::index_sequence<Components...>, std::index_sequence<Edges...>> {
-    using acker_type = std::conditional_t<Graph::shape.has_tracked_spout(), acker, idle_acker>;
+    using acker_type = std::conditional_t<Graph::shape.has_tracked_spout, acker, idle_acker>;
 
     static constexpr std::array<slot_type, sizeof...(Edges)> slots{
         slot_type_of<slot_of_edge<Graph, Edges>, typename Graph::template tuple<Edges>>...};

@@ -16,9 +16,8 @@ namespace sleet::detail {
 
 /// The edge that is the `rank`-th to leave `source`, by `stream` or, if that is `missing`, by any.
 constexpr std::size_t nth_edge_from(graph_shape graph, std::size_t source, std::size_t stream, std::size_t rank) {
-    for (std::size_t e = 0; e < graph.edges.size(); ++e) {
-        const edge_shape& edge = graph.edges[e];
-        if (edge.source == source && (stream == missing || edge.stream == stream) && rank-- == 0) return e;
+    for (std::size_t e = graph.components[source].first_output; e != missing; e = graph.edges[e].next_output) {
+        if ((stream == missing || graph.edges[e].stream == stream) && rank-- == 0) return e;
     }
     return missing;
 }

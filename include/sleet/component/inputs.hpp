@@ -23,8 +23,8 @@ template <std::size_t First, std::size_t... Offsets>
 std::index_sequence<(First + Offsets)...> shifted(std::index_sequence<Offsets...>);
 
 template <class Graph, std::size_t Target>
-using edges_into =
-    decltype(shifted<Graph::shape.first_input(Target)>(std::make_index_sequence<Graph::shape.inputs(Target).size()>{}));
+using edges_into = decltype(shifted<Graph::components[Target].first_input>(
+    std::make_index_sequence<Graph::components[Target].input_count>{}));
 
 template <class... Tuples>
 struct one_of {

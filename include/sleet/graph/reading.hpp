@@ -119,6 +119,7 @@ struct declared {
         return {id.view(), IsSpout, value_of<option_kind::executors>(), value_of<option_kind::tasks>(), output::names,
                 value_of<option_kind::tick>(), IsSpout && requires {typename Component::message_id;
     }
+    , inputs::size
 };
 } // namespace sleet::detail
 }

@@ -2,6 +2,7 @@
 
 #include <sleet/graph/declarations.hpp>
 #include <sleet/graph/reading.hpp>
+#include <sleet/graph/rules.hpp>
 #include <sleet/graph/shape.hpp>
 #include <sleet/support/refuse.hpp>
 #include <sleet/support/type_list.hpp>
@@ -14,15 +15,14 @@ namespace detail {
 
 template <class Graph, std::size_t... Steps>
 constexpr void refuse_cycle(std::index_sequence<Steps...> /*steps*/) {
-    constexpr cycle found = find_cycle(Graph::shape);
     SLEET_REFUSE("the topology has the cycle [components]; remove one of its subscriptions",
-                 Graph::template declaration<found.components[Steps]>::id...);
+                 Graph::template declaration<Graph::resolved.cycle[sizeof...(Steps) - 1 - Steps]>::id...);
 }
 
 /// Whether the wiring keeps every rule. If not, this says which one it breaks.
 template <class Graph>
 constexpr bool check_wiring() {
-    constexpr fault found = find_fault(Graph::shape);
+    constexpr fault found = find_fault(Graph::shape, Graph::resolved.cycle_size > 0);
     [[maybe_unused]] constexpr name who = Graph::template declaration<found.component>::id;
     [[maybe_unused]] constexpr name<found.source.size() + 1> source{found.source};
     [[maybe_unused]] constexpr name<found.stream.size() + 1> stream{found.stream};
@@ -59,29 +59,14 @@ constexpr bool check_wiring() {
                      "kind its own stream",
                      who, stream, source);
     } else if constexpr (found.broken == rule::cycle) {
-        refuse_cycle<Graph>(std::make_index_sequence<find_cycle(Graph::shape).size>{});
+        refuse_cycle<Graph>(std::make_index_sequence<Graph::resolved.cycle_size>{});
     }
     return found.broken == rule::kept;
 }
 
 template <class... Inputs>
-constexpr std::array<edge_shape, sizeof...(Inputs)> resolve_edges(type_list<Inputs...> /*inputs*/,
-                                                                  std::span<const component_shape> components,
-                                                                  std::initializer_list<std::size_t> input_counts) {
-    std::array<edge_shape, sizeof...(Inputs)> edges{Inputs::shape()...};
-    const graph_shape graph{components, {}};
-    std::size_t next = 0;
-    std::size_t target = 0;
-    for (const std::size_t count : input_counts) {
-        for (edge_shape& edge : std::span{edges}.subspan(next, count)) {
-            edge.target = target;
-            edge.source = graph.find(edge.source_name);
-            if (edge.source != missing) edge.stream = position(components[edge.source].streams, edge.stream_name);
-        }
-        next += count;
-        ++target;
-    }
-    return edges;
+constexpr std::array<edge_shape, sizeof...(Inputs)> edges_of(type_list<Inputs...> /*inputs*/) {
+    return {Inputs::shape()...};
 }
 
 /// A topology's components and subscriptions by index, as values and as types.
@@ -90,14 +75,16 @@ struct graph {
     using declarations = type_list<read_component<Declarations>...>;
     using subscriptions = decltype((type_list<>{} + ... + typename read_component<Declarations>::inputs{}));
 
-    static constexpr std::array<component_shape, sizeof...(Declarations)> components{
-        read_component<Declarations>::shape()...};
-    static constexpr auto edges =
-        resolve_edges(subscriptions{}, components, {read_component<Declarations>::inputs::size...});
-    static constexpr graph_shape shape{components, edges};
+    static constexpr auto resolved =
+        resolved_graph<declarations::size, subscriptions::size>{{read_component<Declarations>::shape()...},
+                                                                edges_of(subscriptions{})}
+            .resolve();
+    static constexpr auto& components = resolved.components;
+    static constexpr auto& edges = resolved.edges;
+    static constexpr graph_shape shape{components, edges, resolved.has_tracked_spout};
 
     template <std::size_t Component>
-    static constexpr bool is_tracked = shape.has_tracked_spout() && shape.is_tracked(Component);
+    static constexpr bool is_tracked = components[Component].tracked;
 
     template <std::size_t Component>
     using declaration = nth<Component, declarations>;

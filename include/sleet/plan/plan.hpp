@@ -52,7 +52,7 @@ public:
             components_[i] = {graph.components[i].name, graph.host(i) == i ? executors : 0, tasks, 0, 0, graph.host(i)};
         }
         const std::size_t ackers =
-            settings{layers, {}}.get(detail::keys::ackers, graph.has_tracked_spout() ? workers_ : 0);
+            settings{layers, {}}.get(detail::keys::ackers, graph.has_tracked_spout ? workers_ : 0);
         if (ackers > 0) {
             components_[size_] = {detail::acker_name, ackers, ackers, 0, 0, size_};
             ++size_;
