@@ -42,7 +42,7 @@ class pending_ids final : public pending_roots {
     using id_type = typename Graph::template component<Spout>::message_id;
 
 public:
-    pending_ids(const site& at, std::size_t component) : pending_roots(at, component), task_(at.task) {}
+    using pending_roots::pending_roots;
 
     [[nodiscard]] failure last_failure() const { return last_failure_; }
 
@@ -68,7 +68,7 @@ public:
     }
 
     bool retry_after(duration delay, id_type&& id) {
-        if (!admits() || task_->job().stopping()) return false;
+        if (!admits() || core().job().stopping()) return false;
         keep(add_delayed(delay, verdict::retry), std::move(id));
         return true;
     }
@@ -87,7 +87,7 @@ private:
         return accepts();
     }
 
-    auto& spout() { return static_cast<typename chain_of<Graph, Spout>::type&>(*task_).template member<Spout>(); }
+    auto& spout() { return static_cast<typename chain_of<Graph, Spout>::type&>(core()).template member<Spout>(); }
 
     void keep(std::uint32_t index, id_type&& id) {
         if (index >= ids_.size()) ids_.resize(index + 1);
@@ -101,7 +101,6 @@ private:
         spout().receive(std::move(id), outcome);
     }
 
-    task_core* task_;
     std::vector<std::optional<id_type>> ids_;
     bool emitting_ = false;
     bool acking_ = false;

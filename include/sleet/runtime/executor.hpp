@@ -40,7 +40,7 @@ public:
     /// When `step` will next have something to do, if nothing wakes a task before then.
     [[nodiscard]] instant due() const {
         if (!unfinished_.empty() || !shared_.woken.empty()) return {};
-        return alarms_.empty() ? never : alarms_[0].due;
+        return next_alarm();
     }
 
     /// Gives one turn to each task that wants one. Returns true if some task still has work in hand.
@@ -66,7 +66,7 @@ public:
     void rest() {
         shared_.pay();
         const bool streaming = shift_.received > 1 && shift_.now - rested_ < wake_cost * shift_.received;
-        const instant alarm = alarms_.empty() ? never : alarms_[0].due;
+        const instant alarm = next_alarm();
         const instant nap_end = std::min(alarm, woke_ + nap_period());
         const bool auditing = !aging_.empty() || !shift_.to_audit.empty();
         rested_ = shift_.now;
@@ -102,6 +102,8 @@ private:
             return due != other.due ? due > other.due : task->index > other.task->index;
         }
     };
+
+    [[nodiscard]] instant next_alarm() const { return alarms_.empty() ? never : alarms_[0].due; }
 
     /// Longer for many tasks, or each would get a turn for a single tuple.
     [[nodiscard]] duration nap_period() const {
@@ -140,7 +142,7 @@ private:
     }
 
     [[gnu::noinline]] void ring_alarms() {
-        while (!alarms_.empty() && alarms_[0].due <= shift_.now) {
+        while (next_alarm() <= shift_.now) {
             if (task_core* const task = pop_alarm()) {
                 task->ring_alarm(shift_);
                 set_alarm(*task, shift_.now);

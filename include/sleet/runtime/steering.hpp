@@ -97,22 +97,22 @@ private:
         task.alert();
     }
 
-    order& acknowledge(const task_core& task) {
-        order& change = orders_[task.stages.head().component_index][task.index];
+    order& order_for(const task_core& task) { return orders_[task.stages.head().component_index][task.index]; }
+
+    void acknowledge(order& change) {
         if (std::exchange(change.awaited, false) && --awaited_ == 0) crew_->changed.notify_all();
-        return change;
     }
 
     bool attend(task_core& task) override {
         std::unique_lock lock{crew_->mutex};
-        order& change = orders_[task.stages.head().component_index][task.index];
+        order& change = order_for(task);
         while (std::exchange(change.reroutes, false)) {
             const plan layout = crew_->layout_;
             lock.unlock(); // A grouping is user code.
             crew_->parts_.prepare(task, layout);
             lock.lock();
         }
-        acknowledge(task);
+        acknowledge(change);
         task.active = active_;
         if (change.to == nullptr) return false;
         std::exchange(change.to, nullptr)->adopt(task);
@@ -122,7 +122,9 @@ private:
 
     void release(task_core& task) override {
         const std::lock_guard lock{crew_->mutex};
-        cancel_move(acknowledge(task));
+        order& change = order_for(task);
+        acknowledge(change);
+        cancel_move(change);
     }
 
     crew* crew_;

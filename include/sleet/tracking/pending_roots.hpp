@@ -91,6 +91,8 @@ public:
 protected:
     ~pending_roots() = default;
 
+    [[nodiscard]] task_core& core() const { return *task_; }
+
     /// Calls the spout's hook. The entry is free already.
     virtual void deliver(std::uint32_t index, verdict outcome) = 0;
 
