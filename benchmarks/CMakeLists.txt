@@ -1,4 +1,4 @@
-add_executable(benchmarks main.cpp overhead.cpp references.cpp topologies.cpp)
+add_executable(benchmarks main.cpp operator_loops.cpp operators.cpp overhead.cpp references.cpp topologies.cpp)
 target_link_libraries(benchmarks PRIVATE sleet_checked)
 
 find_package(TBB QUIET)

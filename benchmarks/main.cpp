@@ -1,11 +1,14 @@
 // benchmarks [--quick] [WORKLOAD...]   Prints Markdown tables. A name selects the workloads that start with it.
 
 #include "contestants.hpp"
+#include "operator_workloads.hpp"
 #include "race.hpp"
 #include "workloads.hpp"
 
+#include <array>
 #include <ctime>
 #include <exception>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -104,6 +107,30 @@ void print_overhead(std::size_t rounds) {
     row("simulated hour, a tuple a second", overhead::simulated_hour(rounds / 10 + 1));
 }
 
+/// Speeds are for each second of CPU time, since two of the operators need a second thread.
+void print_operator(std::size_t index, std::size_t divisor) {
+    std::printf("| %s |", operators_with_sleet()[index].name);
+    for (const Events events :
+         {Events{10 * million / divisor, 100}, Events{20 * million / divisor, 10 * million / divisor}}) {
+        std::array<std::vector<double>, 2> speeds;
+        std::set<std::uint64_t> answers;
+        for (std::size_t round = 0; round < (divisor > 1 ? 1 : events.keys == 100 ? 7 : 3); ++round) {
+            for (std::size_t side = 0; const auto contestants : {operators_with_sleet(), operators_by_hand()}) {
+                const std::clock_t began = std::clock();
+                answers.insert(contestants[index].run(events));
+                speeds[side++].push_back(static_cast<double>(events.count) / static_cast<double>(std::clock() - began) *
+                                         CLOCKS_PER_SEC / 1e6);
+            }
+        }
+        if (answers.size() != 1) throw std::runtime_error("the checksums differ");
+        const double ours = percentile(speeds[0], 0.5);
+        const double loop = percentile(speeds[1], 0.5);
+        std::printf(" %.1f | %.1f | %.2f%s |", ours, loop, ours / loop, ours < loop / 2 ? " missed" : "");
+    }
+    std::puts("");
+    (void)std::fflush(stdout);
+}
+
 void run(std::vector<std::string_view> names) {
     const bool quick = std::erase(names, "--quick") > 0;
     const std::size_t divisor = quick ? 100 : 1;
@@ -113,6 +140,13 @@ void run(std::vector<std::string_view> names) {
     print_race_header();
     for (const workload& work : workloads()) {
         if (wanted(work.name)) race(work, quick ? 1 : 9, divisor);
+    }
+    for (std::size_t i = 0, printed = 0; i < operators_with_sleet().size(); ++i) {
+        if (!wanted(std::string{"operator "} + operators_with_sleet()[i].name)) continue;
+        if (printed++ == 0)
+            std::puts("\n| Operator | 100 keys, M/s | Loop | Ratio | 10 million keys, M/s | Loop | Ratio "
+                      "|\n|---|--:|--:|--:|--:|--:|--:|");
+        print_operator(i, divisor);
     }
     if (wanted("paced")) {
         std::puts("\n| Paced | Median, µs | 99th percentile, µs | Share of a core |\n|---|--:|--:|--:|");

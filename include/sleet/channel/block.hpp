@@ -32,6 +32,7 @@ inline constexpr slot_type slot_type_of{
 enum class mark : unsigned char {
     none,
     unblock,      ///< A tracked spout cannot go on until something is acked.
+    at_cap,       ///< The same, and it has more to emit.
     flush,        ///< No fresh tuple follows, though replays may.
     end_of_stream ///< Nothing follows. It implies `flush`.
 };

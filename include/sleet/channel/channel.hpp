@@ -137,6 +137,11 @@ public:
 
     void hurry_receiver() const { receiver_->hurry(); }
 
+    /// Gets the receiver a turn, as a tuple would.
+    void nudge() const {
+        if (receiver_->wake(doorbell::work)) sender_->home().owe(receiver_->home());
+    }
+
     // The receiver's side.
 
     /// Returns the next tuples, if any. It stops at a control record instead, and then sets `record`.

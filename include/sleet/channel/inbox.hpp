@@ -24,8 +24,8 @@ public:
     /// Whether every sender has sent its last fresh tuple, and all of those were read.
     [[nodiscard]] bool flushed() const { return unflushed_ == 0; }
 
-    /// Whether an `unblock` record has come since this was last asked.
-    bool take_unblock() { return std::exchange(unblock_, false); }
+    /// The stronger of `unblock` and `at_cap` that has come since this was last asked.
+    mark take_unblock() { return std::exchange(unblock_, mark::none); }
 
     /// Grows with each tuple that is settled.
     [[nodiscard]] std::uint64_t progress() const { return progress_; }
@@ -62,7 +62,7 @@ public:
             mark record = mark::none;
             unread = current_->peek(record);
             if (unread.first != unread.last) edge_ = current_->kind().edge;
-            if (record == mark::unblock) unblock_ = true;
+            if (record < mark::flush) unblock_ = std::max(unblock_, record);
             if (record >= mark::flush && !std::exchange(current_->flushed, true)) --unflushed_;
             if (record == mark::end_of_stream) {
                 current_ = nullptr;
@@ -78,7 +78,7 @@ private:
     std::size_t open_ = 0;
     std::size_t unflushed_ = 0;
     std::uint64_t progress_ = 0;
-    bool unblock_ = false;
+    mark unblock_ = mark::none;
     queue<channel> active_;
 };
 

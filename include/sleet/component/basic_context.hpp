@@ -33,7 +33,11 @@ struct sleep_awaiter : ready_awaiter {
 };
 
 struct wake_awaiter : ready_awaiter {
-    void await_suspend(std::coroutine_handle<> /*self*/) const { task->suspend(task_core::reason::wake); }
+    instant deadline;
+
+    void await_suspend(std::coroutine_handle<> /*self*/) const {
+        task->suspend_until(task_core::reason::wake, deadline, false);
+    }
 };
 
 } // namespace detail
@@ -42,7 +46,8 @@ struct wake_awaiter : ready_awaiter {
 /// It belongs to its task: use it only from the component's hooks and from what they call.
 class basic_context {
 public:
-    basic_context(const detail::site& at, std::size_t component) : at_(at), component_(component) {}
+    basic_context(const detail::site& at, std::size_t component, detail::stage& self)
+        : at_(at), component_(component), self_(&self) {}
     basic_context& operator=(const basic_context&) = delete;
 
     [[nodiscard]] std::string_view component() const { return part().name; }
@@ -62,7 +67,34 @@ public:
     [[nodiscard]] std::chrono::steady_clock::time_point now() const { return at_.task->job().now(); }
 
     /// Whether `flush` has been called. A tuple that comes after it is a replay, and must not wait for another.
-    [[nodiscard]] bool flushed() const { return at_.parts->stages(component_)[at_.task_index]->flushed; }
+    [[nodiscard]] bool flushed() const { return self_->flushed; }
+
+    /// In `unblock`: whether the spout is at `max_spout_pending`. Otherwise it only waits to end.
+    [[nodiscard]] bool spout_at_cap() const { return at_.task->stages.spout_at_cap; }
+
+    /// While this is set, the task's `flush` waits. It is for a coroutine that has results still to come.
+    void delay_flush(bool delay) const { at_.task->delays_flush = delay; }
+
+    /// Whether `next` has found that every input has ended.
+    [[nodiscard]] bool input_ended() const { return at_.task->saw_end_of_input(); }
+
+    [[nodiscard]] bool simulated() const { return at_.task->job().simulation() != nullptr; }
+
+    /// A number that stands still while back pressure, deactivation, the pending cap or a sibling holds the task up.
+    [[nodiscard]] std::uint64_t free_turns() const { return at_.task->free_turns; }
+
+    /// Has `on_timer` called once, at the earliest time that was asked for since its last call.
+    void set_timer(std::chrono::steady_clock::time_point due) const {
+        if (due >= self_->timer) return;
+        if (!self_->has_timer) throw std::logic_error("set_timer needs a `void on_timer(auto& ctx)`");
+        if (at_.task->stages.set_timer(*self_, due)) at_.task->calls.interrupt();
+    }
+
+    /// No input that is earlier than this is expected.
+    [[nodiscard]] timestamp watermark() const { return self_->watermark; }
+
+    /// Keeps the watermark that this bolt passes on from going beyond `time`, until the next call or the flush.
+    void hold_watermark(timestamp time = timestamp::max()) const { self_->own_progress = {time}; }
 
     /// Lets sibling tasks run for at least `span`, then acts as `ready`. Whatever makes that false ends it early.
     template <class Rep, class Period>
@@ -71,9 +103,10 @@ public:
         return {{{}, at_.task}, detail::bounded(span)};
     }
 
-    /// As `sleep_for`, but until this task's `waker` is used.
-    [[nodiscard("woken() does nothing without co_await")]] detail::wake_awaiter woken() const {
-        return {{{}, at_.task}};
+    /// As `sleep_for`, but until this task's `waker` is used, or else the deadline.
+    [[nodiscard("woken() does nothing without co_await")]] detail::wake_awaiter
+    woken(std::chrono::steady_clock::time_point deadline = detail::never) const {
+        return {{{}, at_.task}, deadline};
     }
 
     [[nodiscard]] sleet::waker waker() const { return sleet::waker{at_.task->slot()}; }
@@ -91,17 +124,26 @@ public:
         return at_.parts->shared<T>(component_, std::forward<Arguments>(arguments)...);
     }
 
+    /// This task's own `T`, built on first use and destroyed just before the component.
+    template <class T>
+    T& local() const {
+        T* const found = self_->locals.find<T>();
+        return found != nullptr ? *found : self_->locals.make<T>();
+    }
+
 protected:
     basic_context(const basic_context&) = default;
     ~basic_context() = default;
 
     [[nodiscard]] std::size_t current_edge() const { return at_.task->input.edge(); }
+    [[nodiscard]] detail::stage& self() const { return *self_; }
 
 private:
     [[nodiscard]] const component_plan& part() const { return at_.parts->layout().components()[component_]; }
 
     detail::site at_;
     std::size_t component_;
+    detail::stage* self_;
 };
 
 } // namespace sleet

@@ -29,19 +29,24 @@ template <class Graph, std::size_t Component>
 class context : public basic_context {
     using outlets = detail::fan_out<Graph, Component>;
 
-    template <name Stream>
-    using tuple_of = typename outlets::template tuple<Stream>;
-
-    static constexpr name who = Graph::template declaration<Component>::id;
-
-    static constexpr bool is_tracked = Graph::template is_tracked<Component>;
     static constexpr bool is_tracked_spout = Graph::components[Component].has_message_id;
 
     using message_id = typename detail::id_of<typename Graph::template component<Component>>::type;
 
 public:
-    explicit context(const detail::site& at)
-        : basic_context(at, Component), outlets_(at), tracker_(at, Component), roots_(at, Component) {}
+    template <name Stream>
+    using tuple_of = typename outlets::template tuple<Stream>;
+    static constexpr name who = Graph::template declaration<Component>::id;
+    /// Whether this is a tracked spout or downstream of one.
+    static constexpr bool is_tracked = Graph::template is_tracked<Component>;
+    /// Whether any bolt subscribes to one of its streams.
+    template <name Stream = default_stream>
+    static constexpr bool has_subscriber =
+        detail::count_edges_from(Graph::shape, Component,
+                                 detail::position(Graph::components[Component].streams, Stream.view())) > 0;
+
+    context(const detail::site& at, detail::stage& part)
+        : basic_context(at, Component, part), outlets_(at), tracker_(at, Component), roots_(at, Component) {}
     context(const context&) = delete;
     context& operator=(const context&) = delete;
 
@@ -79,13 +84,50 @@ public:
     /// Yields the next input as an owning `std::optional`, which is empty once every input has ended. If the inputs
     /// differ in type, it holds a `std::variant` of those types, in the order of the bolt's subscriptions.
     [[nodiscard("next() does nothing without co_await"), gnu::always_inline]] auto
-    next([[maybe_unused]] std::source_location site = std::source_location::current()) {
-        if constexpr (Graph::components[Component].is_spout) {
-            SLEET_REFUSE("[spout] is a spout and has no input to await with next(); declare it as a bolt", who);
-        } else {
-            return detail::next_awaiter<Graph, std::remove_reference_t<decltype(core())>,
-                                        detail::edges_into<Graph, Component>>::at(core(), site);
+    next(std::source_location site = std::source_location::current()) {
+        return next_within(detail::no_limit{}, site);
+    }
+
+    /// As `next`, but empty too once it has waited that long, or when the task's `waker` is used. `input_ended` tells.
+    template <class Rep, class Period>
+    [[nodiscard("next() does nothing without co_await"), gnu::always_inline]] auto
+    next(std::chrono::duration<Rep, Period> patience, std::source_location site = std::source_location::current()) {
+        return next_within(detail::bounded(patience), site);
+    }
+
+    /// The same, but the deadline comes even while input keeps coming.
+    [[nodiscard("next() does nothing without co_await"), gnu::always_inline]] auto
+    next(std::chrono::steady_clock::time_point deadline, std::source_location site = std::source_location::current()) {
+        return next_within(deadline, site);
+    }
+
+    /// `now()` as of about 100 µs ago, which is free. In a spout's task, which may have blocked, it reads the clock.
+    [[nodiscard]] std::chrono::steady_clock::time_point coarse_now() {
+        return Graph::components[Graph::shape.host(Component)].is_spout ? now() : core().looked_at;
+    }
+
+    /// Calls `action`. Under `skip_errors` its exception is logged and counted, and gives false. Otherwise it is
+    /// thrown.
+    template <class Action>
+    bool attempt(Action action) {
+        try {
+            action();
+            return true;
+        } catch (...) {
+            if (!std::is_same_v<typename Graph::template declaration<Component>::on_error, skip_errors>) throw;
+            core().stages.blame(self(), detail::hook::timer);
+            return false;
         }
+    }
+
+    /// Promises that no later tuple is earlier than `time`. While a task says that it is idle, others do not wait for
+    /// it.
+    void emit_watermark(timestamp time, bool idle = false) {
+        if constexpr (!Graph::components[Component].emits_watermarks) {
+            SLEET_REFUSE("[component] calls emit_watermark; give it `static constexpr bool emits_watermarks = true`",
+                         who);
+        }
+        self().own_progress = {time, idle};
     }
 
     /// Whether the current input came from `Source`: by `Stream`, or by any stream if that is left out.
@@ -190,6 +232,16 @@ protected:
 
 private:
     friend detail::node<Graph, Component>;
+
+    template <class Limit>
+    [[gnu::always_inline]] auto next_within([[maybe_unused]] Limit limit, [[maybe_unused]] std::source_location site) {
+        if constexpr (Graph::components[Component].is_spout) {
+            SLEET_REFUSE("[spout] is a spout and has no input to await with next(); declare it as a bolt", who);
+        } else {
+            return detail::next_awaiter<Graph, std::remove_reference_t<decltype(core())>, Limit,
+                                        detail::edges_into<Graph, Component>>::at(core(), limit, site);
+        }
+    }
 
     static void require_bolt() {
         if constexpr (Graph::components[Component].is_spout) {

@@ -3,6 +3,7 @@
 
 #include <sleet/coroutine/task.hpp>
 #include <sleet/support/refuse.hpp>
+#include <sleet/support/timestamp.hpp>
 
 #include <concepts>
 #include <type_traits>
@@ -18,7 +19,7 @@ struct anything {
 };
 
 struct hook_names {
-    int run, execute, open, tick, unblock, flush, close, ack, fail, retry;
+    int run, execute, open, tick, unblock, flush, close, ack, fail, retry, on_timer, on_watermark, on_abort;
 };
 
 /// In this class, the name of a hook is ambiguous if the component has such a member: private, overloaded or not.
@@ -70,6 +71,9 @@ SLEET_HOOK(unblock);
 SLEET_HOOK(ack);
 SLEET_HOOK(fail);
 SLEET_HOOK(retry);
+SLEET_HOOK(on_timer);
+SLEET_HOOK(on_watermark);
+SLEET_HOOK(on_abort);
 #undef SLEET_HOOK
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -102,6 +106,17 @@ void call_optional(Component& component, Context& context) {
         SLEET_REFUSE("[component] has a member [hook] with the wrong signature for that hook; make it public, taking "
                      "(auto& ctx) and returning void, or rename it",
                      Who, Hook::id);
+    }
+}
+
+template <name Who, class Component, class Context>
+void call_with_watermark(Component& bolt, timestamp time, Context& context) {
+    if constexpr (returns<void, on_watermark_hook, Component, timestamp, Context&>) {
+        bolt.on_watermark(time, context);
+    } else if constexpr (has<on_watermark_hook, Component, timestamp, Context&>()) {
+        SLEET_REFUSE("[bolt] has an on_watermark with the wrong signature; make it public, taking (sleet::timestamp, "
+                     "auto& ctx) and returning void",
+                     Who);
     }
 }
 

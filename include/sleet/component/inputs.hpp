@@ -85,11 +85,14 @@ private:
     place first_;
 };
 
-template <class Graph, class Task, class Edges>
+struct no_limit {};
+
+/// `Limit` is `no_limit`, a duration or an instant.
+template <class Graph, class Task, class Limit, class Edges>
 struct next_awaiter;
 
-template <class Graph, class Task, std::size_t First, std::size_t... Rest>
-struct next_awaiter<Graph, Task, std::index_sequence<First, Rest...>> : context_awaitable {
+template <class Graph, class Task, class Limit, std::size_t First, std::size_t... Rest>
+struct next_awaiter<Graph, Task, Limit, std::index_sequence<First, Rest...>> : context_awaitable {
     using value =
         typename decltype(one_of_list(typename distinct<typename Graph::template tuple<First>,
                                                         typename Graph::template tuple<Rest>...>::type{}))::type;
@@ -97,9 +100,11 @@ struct next_awaiter<Graph, Task, std::index_sequence<First, Rest...>> : context_
     static constexpr std::size_t bolt = Graph::edges[First].target;
 
     Task* task;
+    Limit limit;
 
-    [[nodiscard, gnu::always_inline]] static next_awaiter at(Task& task, [[maybe_unused]] std::source_location site) {
-        const next_awaiter made{{}, &task};
+    [[nodiscard, gnu::always_inline]] static next_awaiter at(Task& task, Limit limit,
+                                                             [[maybe_unused]] std::source_location site) {
+        const next_awaiter made{{}, &task, limit};
         if constexpr (awaits_eagerly) made.staged().begin(std::uint64_t{site.line()} << 32U | site.column());
         return made;
     }
@@ -108,7 +113,9 @@ struct next_awaiter<Graph, Task, std::index_sequence<First, Rest...>> : context_
 
     void await_suspend(std::coroutine_handle<> /*self*/) const {
         if constexpr (Graph::template is_tracked<bolt>) task->template member<bolt>().anchors().finish();
-        task->suspend(task_core::reason::input);
+        if constexpr (std::is_same_v<Limit, no_limit>) task->suspend(task_core::reason::input);
+        else if constexpr (std::is_same_v<Limit, instant>) task->suspend_until(task_core::reason::event, limit, true);
+        else task->suspend_until(task_core::reason::event, task->job().now() + limit, false);
     }
 
     [[gnu::always_inline]] decltype(auto) await_resume() const { // NOLINT(modernize-use-nodiscard)
@@ -130,6 +137,7 @@ private:
 
     template <std::size_t Edge, std::size_t... Others>
     [[gnu::always_inline]] void take(std::optional<value>& into) const {
+        if (!std::is_same_v<Limit, no_limit> && std::exchange(task->interrupted, false)) return into.reset();
         if (empty()) [[unlikely]] {
             into.reset();
             return task->note_end_of_input();

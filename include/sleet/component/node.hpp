@@ -7,6 +7,7 @@
 #include <sleet/runtime/assembly.hpp>
 #include <sleet/runtime/stage.hpp>
 #include <sleet/runtime/unread.hpp>
+#include <sleet/runtime/watermarks.hpp>
 
 #include <cstddef>
 #include <memory>
@@ -32,7 +33,7 @@ public:
     using stage::flushed;
     using stage::task_index;
 
-    explicit node(const site& at) : context_type(at) {
+    explicit node(const site& at) : context_type(at, *this) {
         constexpr bool ticks = has<tick_hook, component_type, context_type&>();
         if constexpr (Graph::components[Index].tick_ms && !ticks) {
             SLEET_REFUSE("[component] has tick_every_ms but no tick; add `void tick(auto& ctx)`", who);
@@ -42,8 +43,10 @@ public:
         }
         tracked = is_tracked;
         has_tick = ticks;
+        has_timer = has<on_timer_hook, component_type, context_type&>();
         has_unblock = has<unblock_hook, component_type, context_type&>();
         at.parts->enlist(*this, Index, at);
+        if constexpr (Graph::components[Index].timed) watermarks::enlist(*this, at);
     }
 
     node(const node&) = delete;
@@ -168,6 +171,11 @@ private:
         if (which == hook::flush || (which == hook::rebuild && flushed))
             call_optional<flush_hook, who>(component_, ctx());
         if (which == hook::tick) call_optional<tick_hook, who>(component_, ctx());
+        if (which == hook::timer) call_optional<on_timer_hook, who>(component_, ctx());
+        if (which == hook::abort) call_optional<on_abort_hook, who>(component_, ctx());
+        if constexpr (Graph::components[Index].timed) {
+            if (which == hook::watermark) call_with_watermark<who>(component_, stage::watermark, ctx());
+        }
         if (which == hook::unblock) call_optional<unblock_hook, who>(component_, ctx());
         if (which == hook::close) {
             if constexpr (is_tracked_spout) this->roots_.close();
@@ -186,6 +194,9 @@ private:
     }
 
     void discard() {
+        locals.clear();
+        timer = never;
+        if (!Graph::components[Index].emits_watermarks) own_progress.reset();
         if (std::exchange(object, nullptr) != nullptr) std::destroy_at(std::addressof(component_));
         arguments_.clear();
     }

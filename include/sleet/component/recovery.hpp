@@ -35,7 +35,7 @@ struct recovery<skip_errors> {
 
     /// A `run` that threw is called again, provided that it had got somewhere.
     static bool recover(task_core& task, stage& culprit, hook during, bool is_coroutine) {
-        if (during != hook::work && during != hook::tick && during != hook::unblock) return false;
+        if (during < hook::work || during > hook::unblock) return false;
         if (during == hook::work && is_coroutine) {
             if (!task.is_midstream()) return false;
             task.restart(std::nullopt);
@@ -52,7 +52,8 @@ public:
     restarter(std::size_t limit, std::chrono::milliseconds backoff) : limit_(limit), backoff_(bounded(backoff)) {}
 
     [[gnu::cold]] bool recover(task_core& task, stage& culprit, hook during, bool /*is_coroutine*/) {
-        if (during == hook::build || during == hook::flush || during == hook::close) return false;
+        if (during == hook::build || during == hook::flush || during == hook::close || during == hook::abort)
+            return false;
         const instant now = task.job().now();
         if (now >= forgiven_at_) restarts_ = 0;
         if (restarts_ == limit_) return false;

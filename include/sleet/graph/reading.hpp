@@ -39,6 +39,12 @@ template <class Component>
     requires requires { typename Component::output; }
 struct output_of<Component> : read_output<typename Component::output> {};
 
+template <class Component>
+concept declares_message_id = requires { typename Component::message_id; };
+
+template <class Component>
+concept declares_watermarks = requires { requires Component::emits_watermarks; };
+
 enum class option_kind : unsigned char { unknown, input, executors, tasks, tick, on_error };
 
 template <option_kind Kind, std::size_t Value = 0, class... Inputs>
@@ -116,14 +122,18 @@ struct declared {
         } else if constexpr (value_of<option_kind::on_error>() && IsSpout && std::is_same_v<on_error, skip_errors>) {
             SLEET_REFUSE("[spout] is a spout and has no input to skip; use restart_on_error<...>", Name);
         }
-        return {id.view(), IsSpout, value_of<option_kind::executors>(), value_of<option_kind::tasks>(), output::names,
-                value_of<option_kind::tick>(), IsSpout && requires {typename Component::message_id;
+        constexpr bool has_message_id = IsSpout && declares_message_id<Component>;
+        return {id.view(),
+                IsSpout,
+                value_of<option_kind::executors>(),
+                value_of<option_kind::tasks>(),
+                output::names,
+                value_of<option_kind::tick>(),
+                has_message_id,
+                declares_watermarks<Component>,
+                inputs::size};
     }
-    , inputs::size
 };
-} // namespace sleet::detail
-}
-;
 
 template <class Declaration>
 struct read_component {

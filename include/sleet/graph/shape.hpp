@@ -33,6 +33,7 @@ struct component_shape {
     std::span<const std::string_view> streams;
     std::optional<std::size_t> tick_ms;
     bool has_message_id = false;
+    bool emits_watermarks = false;
     std::size_t input_count = 0;
     std::uint64_t key = fingerprint(name);
 
@@ -41,6 +42,7 @@ struct component_shape {
     std::size_t first_output = missing; ///< The first edge that leaves it.
     std::size_t host = missing;         ///< The component on whose executors it runs: itself, unless it is chained.
     bool tracked = false;               ///< Whether it is a tracked spout or downstream of one.
+    bool timed = false;                 ///< Whether it emits watermarks or is downstream of one that does.
 };
 
 /// One subscription.
@@ -126,10 +128,12 @@ private:
         path[depth] = index;
         std::size_t host = index;
         component.tracked = component.has_message_id;
+        component.timed = component.emits_watermarks;
         for (const edge_shape& edge : graph_shape{components, edges}.inputs(index)) {
             if (edge.source == missing) continue;
             visit(edge.source, path, depth + 1);
             component.tracked |= components[edge.source].tracked;
+            component.timed |= components[edge.source].timed;
             if (edge.how == delivery::chained) host = components[edge.source].host;
         }
         component.host = host;

@@ -96,6 +96,15 @@ struct graph {
     using tuple = nth<edges[Edge].stream, typename declaration<edges[Edge].source>::output::tuples>;
 };
 
+template <class... Declarations>
+graph<Declarations...> graph_of(type_list<Declarations...>);
+
+/// The declarations that one stands for. An operator that needs a stage in its senders' tasks adds it here.
+template <class Declaration>
+struct expansion {
+    using type = type_list<Declaration>;
+};
+
 } // namespace detail
 
 /// A graph of spouts and bolts, in any order. Wrong wiring is a compile error wherever the topology is used.
@@ -105,7 +114,8 @@ struct topology {
     static_assert(sizeof...(Components) <= detail::max_components,
                   "sleet: a topology has at most 256 components; split it into several jobs");
 
-    using graph = detail::graph<Components...>;
+    using graph =
+        decltype(detail::graph_of((detail::type_list<>{} + ... + typename detail::expansion<Components>::type{})));
     static constexpr bool well_wired = detail::check_wiring<graph>();
 };
 

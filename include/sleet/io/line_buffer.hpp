@@ -26,6 +26,14 @@ public:
 
     void unfill(std::size_t size) { bytes.resize(bytes.size() - size); }
 
+    /// Moves the first `size` bytes into `head`, and keeps the rest.
+    void split_off(std::size_t size, list<char>& head) {
+        head.swap(bytes);
+        bytes.clear();
+        for (std::size_t i = size; i < head.size(); ++i) bytes.push_back(head[i]);
+        head.resize(size);
+    }
+
     /// Starts at `first`, or after the byte order mark if that is the start of the file.
     void rewind(std::size_t first, bool starts_file) {
         constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";

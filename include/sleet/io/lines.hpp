@@ -52,20 +52,41 @@ private:
 /// One task's way through the sources.
 class line_cursor {
 public:
-    line_buffer lines;
+    using status = pipe_reader::status;
 
-    line_cursor(const basic_context& ctx, std::string_view paths)
-        : ctx_(&ctx), sources_(&ctx.shared<line_sources>(paths)) {}
-    line_cursor(const line_cursor&) = delete;
-    line_cursor& operator=(const line_cursor&) = delete;
-    [[gnu::cold, gnu::noinline]] ~line_cursor() { leave(); }
+    line_buffer lines;
+    instant recheck = never; ///< After `not_yet`: when to ask again, if the task is not woken before.
+    std::size_t file = 0;    ///< Where `lines` are from, and how many came before them, if the cursor knows.
+    std::uint64_t line_count = 0;
 
     /// Reads on. After `filled` there may still be no line.
-    [[gnu::noinline]] pipe_reader::status refill() {
+    virtual status refill() = 0;
+
+protected:
+    ~line_cursor() = default;
+};
+
+using cursor_maker = line_cursor& (*)(owner& keeper, const basic_context& ctx, std::string_view paths);
+
+template <class Cursor>
+line_cursor& make_cursor(owner& keeper, const basic_context& ctx, std::string_view paths) {
+    return keeper.make<Cursor>(ctx, paths);
+}
+
+/// Every task reads a share of every source.
+class striped_files final : public line_cursor {
+public:
+    striped_files(const basic_context& ctx, std::string_view paths)
+        : ctx_(&ctx), sources_(&ctx.shared<line_sources>(paths)) {}
+    striped_files(const striped_files&) = delete;
+    striped_files& operator=(const striped_files&) = delete;
+    [[gnu::cold, gnu::noinline]] ~striped_files() { leave(); }
+
+    status refill() override {
         using enum pipe_reader::status;
         if (pipe_ == nullptr && file_.read(lines)) return filled;
-        if (const auto status = pipe_ == nullptr ? ended : pipe_->read(lines, ctx_->waker()); status != ended)
-            return status;
+        if (const status piped = pipe_ == nullptr ? ended : pipe_->read(lines, ctx_->waker()); piped != ended)
+            return piped;
         leave();
         if (next_ == sources_->all.size()) return ended;
         const line_sources::source& source = sources_->all[next_++];
@@ -86,31 +107,28 @@ private:
     pipe_reader* pipe_ = nullptr;
 };
 
-} // namespace detail
-
-/// A spout of the lines of files, without their endings. No path, or `-`, means standard input.
-///
-/// It takes LF and CRLF, a UTF-8 byte order mark and a missing last newline, and passes other bytes through. Its
-/// tasks share the input: each line is emitted once, and a single task emits them in order.
-class lines {
+template <class Line, class Cursor>
+class basic_lines {
 public:
-    using output = std::string;
+    using output = Line;
 
-    /// Each argument is a string, a `std::filesystem::path`, or a range of those.
+    /// Each argument is a string, a `std::filesystem::path`, a range of those, or a `follow`.
     template <class... Paths>
-    explicit lines(const Paths&... paths) {
+    explicit basic_lines(const Paths&... paths) {
         (add(paths), ...);
     }
 
     task<> run(auto& ctx) {
-        using enum detail::pipe_reader::status;
-        detail::line_cursor cursor{ctx, paths_.view()};
+        using enum pipe_reader::status;
+        owner keeper;
+        line_cursor& cursor = make_(keeper, ctx, paths_.view());
         for (auto status = filled; status != ended;) {
-            if (status == not_yet) co_await ctx.woken();
+            if (status == not_yet) co_await ctx.woken(cursor.recheck);
             const bool go_on = co_await ctx.ready();
             if (!go_on) break;
             if (cursor.lines.empty()) status = cursor.refill();
-            else ctx.emit(std::string{cursor.lines.pop()});
+            else if constexpr (std::is_same_v<Line, std::string>) ctx.emit(std::string{cursor.lines.pop()});
+            else ctx.emit(Line{std::string{cursor.lines.pop()}, cursor.file, ++cursor.line_count});
         }
     }
 
@@ -118,7 +136,9 @@ private:
     template <class Path>
     void add(const Path& path) {
         if constexpr (std::convertible_to<const Path&, std::string_view>) {
-            (paths_ += path) += detail::nul;
+            (paths_ += path) += nul;
+        } else if constexpr (requires { path.sleet_cursor(); }) {
+            if (path.sleet_cursor() != nullptr) make_ = path.sleet_cursor();
         } else if constexpr (requires { path.native(); }) {
             add(path.native());
         } else {
@@ -126,7 +146,16 @@ private:
         }
     }
 
-    detail::text paths_;
+    text paths_;
+    cursor_maker make_ = make_cursor<Cursor>;
 };
+
+} // namespace detail
+
+/// A spout of the lines of files, without their endings. No path, or `-`, means standard input.
+///
+/// It takes LF and CRLF, a UTF-8 byte order mark and a missing last newline, and passes other bytes through. Its
+/// tasks share the input: each line is emitted once, and a single task emits them in order.
+using lines = detail::basic_lines<std::string, detail::striped_files>;
 
 } // namespace sleet

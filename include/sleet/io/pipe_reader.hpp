@@ -6,6 +6,7 @@
 #include <sleet/system/file.hpp>
 #include <sleet/system/thread.hpp>
 
+#include <algorithm>
 #include <condition_variable>
 #include <cstddef>
 #include <exception>
@@ -38,7 +39,7 @@ public:
         if (error_) std::rethrow_exception(error_);
         if (ended_) return status::ended;
         if (!thread_.joinable()) start();
-        waiting_.push_back(task);
+        if (std::find(waiting_.begin(), waiting_.end(), task) == waiting_.end()) waiting_.push_back(task);
         return status::not_yet;
     }
 
@@ -93,18 +94,15 @@ private:
             if (fresh == system::file::cancelled) return;
             text.unfill(read_size - fresh);
             const std::size_t last = std::string_view{text.bytes.begin() + old, fresh}.rfind('\n');
-            if (fresh == 0 || last != std::string_view::npos) offer(text.bytes, fresh == 0 ? old : old + last + 1);
+            if (fresh == 0 || last != std::string_view::npos) offer(text, fresh == 0 ? old : old + last + 1);
         }
     }
 
     /// Hands over the first `size` bytes, and leaves the rest in `text`.
-    void offer(list<char>& text, std::size_t size) {
+    void offer(line_buffer& text, std::size_t size) {
         std::unique_lock lock{mutex_};
         while (!ready_.empty() && !ended_) taken_.wait(lock);
-        ready_.swap(text);
-        text.clear();
-        for (std::size_t i = size; i < ready_.size(); ++i) text.push_back(ready_[i]);
-        ready_.resize(size);
+        text.split_off(size, ready_);
         // The task that has waited longest, so that they take turns.
         if (waiting_.empty()) return;
         waiting_[0].wake();

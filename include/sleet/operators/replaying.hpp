@@ -7,6 +7,7 @@
 #include <sleet/coroutine/task.hpp>
 #include <sleet/graph/declarations.hpp>
 #include <sleet/graph/reading.hpp>
+#include <sleet/operators/wrapping.hpp>
 #include <sleet/plan/config.hpp>
 
 #include <algorithm>
@@ -18,16 +19,6 @@
 
 namespace sleet {
 namespace detail {
-
-template <class Output, class Extra>
-struct with_stream {
-    using type = streams<Output, Extra>;
-};
-
-template <class... Streams, class Extra>
-struct with_stream<streams<Streams...>, Extra> {
-    using type = streams<Streams..., Extra>;
-};
 
 /// A wrapper has a `tick` only if what it wraps has one.
 template <class Wrapper, bool Ticks>
@@ -65,7 +56,7 @@ class replaying : public detail::forwards_tick<replaying<Spout, Retries, Backoff
     static constexpr name who = detail::type_name<Spout>();
 
 public:
-    using output = typename detail::with_stream<typename Spout::output, stream<"gave_up", tuple>>::type;
+    using output = detail::output_with<Spout, stream<"gave_up", tuple>>;
 
     struct message_id {
         tuple content;
@@ -94,6 +85,8 @@ public:
     void open(auto& ctx) { forward<detail::open_hook>(ctx); }
     void flush(auto& ctx) { forward<detail::flush_hook>(ctx); }
     void close(auto& ctx) { forward<detail::close_hook>(ctx); }
+    void on_timer(auto& ctx) { forward<detail::on_timer_hook>(ctx); }
+    void on_abort(auto& ctx) { forward<detail::on_abort_hook>(ctx); }
 
     void ack(message_id sent, auto& ctx) { answer<detail::ack_hook>(sent, ctx); }
 

@@ -64,6 +64,7 @@ public:
     }
 
     /// Builds the components and prepares the groupings. Returns false if one of them threw and so failed the job.
+    /// The other components are built even then, since threads may be waiting to hear of the abort from them.
     [[gnu::cold]] bool build(std::span<const recipe> recipes) {
         for (std::size_t c = 0; c < recipes.size(); ++c) {
             recipe source = recipes[c];
@@ -71,12 +72,17 @@ public:
             for (stage* const part : stages(c)) {
                 part->source = source;
                 tasks(graph_.host(c))[part->task_index]->stages.call(*part, hook::build);
+                if (part->object == nullptr) break;
             }
         }
         for (const component_parts& component : components_) {
             for (task_core* const task : component.tasks) prepare(*task, layout_);
         }
-        return !job_->aborting();
+        if (!job_->aborting()) return true;
+        for (const component_parts& component : components_) {
+            for (task_core* const task : component.tasks) task->stages.abort();
+        }
+        return false;
     }
 
     /// Shows the task's groupings their routes in `layout`.
@@ -129,6 +135,12 @@ public:
         at.task->stages.add(part);
         at.task->stages.wary |= part.traced;
         components_[component].stages.push_back(&part);
+    }
+
+    /// An object that lives as long as the tasks.
+    template <class T, class... Arguments>
+    T& keep(Arguments&&... arguments) {
+        return shared_.make<T>(std::forward<Arguments>(arguments)...);
     }
 
     /// The component's one object of type `T`, built from `arguments` on first use.

@@ -6,6 +6,7 @@
 #include <sleet/support/clock.hpp>
 #include <sleet/support/list.hpp>
 #include <sleet/support/owner.hpp>
+#include <sleet/support/timestamp.hpp>
 
 #include <atomic>
 #include <cstddef>
@@ -33,9 +34,12 @@ enum class hook : unsigned char {
     open,
     work, ///< Executes the task's unread tuples. Also names an error in `run`, `execute`, `ack` or `fail`.
     tick,
+    timer,
+    watermark,
     unblock,
     flush,
     close,
+    abort,
     discard, ///< Destroys the component, before a restart.
     rebuild, ///< Builds and opens another.
 };
@@ -48,16 +52,21 @@ public:
     std::size_t task_index = 0;
     list<std::span<channel>> outputs; ///< For each subscriber that is not chained.
     recipe source;
+    owner locals;           ///< Destroyed just before the component.
     void* object = nullptr; ///< The component, or null while there is none.
 
     bool tracked = false;
     bool traced = false;
     bool has_tick = false;
+    bool has_timer = false;
     bool has_unblock = false;
     bool flushed = false;
     duration tick_period{};
     instant next_tick = never;
-    std::atomic<std::uint64_t> errors{0}; ///< A statistic, so relaxed.
+    instant timer = never;
+    timestamp watermark = timestamp::min(); ///< Of its input.
+    std::optional<progress> own_progress;   ///< The watermark that it emits, or holds its output to.
+    std::atomic<std::uint64_t> errors{0};   ///< A statistic, so relaxed.
 
     stage() = default;
     stage(const stage&) = delete;

@@ -11,11 +11,25 @@
 
 namespace sleet::detail {
 
+/// What a task with watermarks adds to its turns.
+class timekeeper {
+public:
+    /// Reads the senders' watermarks, then acts as `pass`. Call it only between inputs.
+    virtual void receive() = 0;
+    /// Moves each stage's watermark on.
+    virtual void pass() = 0;
+
+protected:
+    ~timekeeper() = default;
+};
+
 /// A task's stages, upstream first, and the order in which their hooks and control records go.
 class stage_set {
 public:
     /// While this is set, no chained bolt is called without a second look: one has failed, or one is traced.
     bool wary = false;
+    bool spout_at_cap = false; ///< The reason for the latest `unblock`.
+    timekeeper* times = nullptr;
 
     explicit stage_set(control& job) : job_(&job) {}
 
@@ -25,10 +39,10 @@ public:
     [[nodiscard]] stage* const* begin() const { return parts_.begin(); }
     [[nodiscard]] stage* const* end() const { return parts_.end(); }
 
-    /// Calls a hook, unless the job is aborting or the stage is waiting to be rebuilt.
+    /// Calls a hook, unless the job is aborting or the stage is waiting to be rebuilt. It builds in any case.
     [[gnu::noinline]] void call(stage& part, hook which) {
         try {
-            if (!job_->aborting() && (part.object != nullptr || which == hook::build || which == hook::rebuild))
+            if (which == hook::build || (!job_->aborting() && (part.object != nullptr || which == hook::rebuild)))
                 part.call(which);
         } catch (...) {
             blame(part, which);
@@ -57,7 +71,6 @@ public:
 
     /// Ticks that a stall made miss their time are not made up for.
     [[gnu::noinline]] void tick(instant now) {
-        next_tick_ = never;
         for (stage* const part : parts_) {
             if (part->next_tick <= now) {
                 call(*part, hook::tick);
@@ -65,8 +78,19 @@ public:
                 if (const instant after = job_->now(); part->next_tick <= after)
                     part->next_tick = after + part->tick_period;
             }
-            next_tick_ = std::min(next_tick_, part->next_tick);
+            if (part->timer <= now) {
+                part->timer = never;
+                call(*part, hook::timer);
+            }
         }
+        next_tick_ = never;
+        for (const stage* const part : parts_) next_tick_ = std::min({next_tick_, part->next_tick, part->timer});
+    }
+
+    /// Returns true if that is before all else that the task has to do on time.
+    bool set_timer(stage& part, instant due) {
+        part.timer = std::min(part.timer, due);
+        return std::exchange(next_tick_, std::min(next_tick_, due)) > due;
     }
 
     /// Puts each tick that is due off by a period.
@@ -77,11 +101,16 @@ public:
         tick(now);
     }
 
-    [[gnu::noinline]] void unblock() {
+    [[gnu::noinline]] void unblock(mark why) {
+        spout_at_cap = why == mark::at_cap;
         for (stage* const part : parts_) {
             call(*part, hook::unblock);
-            part->send(mark::unblock);
+            part->send(why);
         }
+    }
+
+    void pass_watermarks() const {
+        if (times != nullptr) times->pass();
     }
 
     /// The task will get no fresh input. Untracked, a chained bolt still may, from its sender's `close`.
@@ -95,20 +124,37 @@ public:
         for (stage* const part : parts_) {
             flush(*part);
             call(*part, hook::close);
-            if (!job_->aborting()) part->send(mark::end_of_stream);
+            if (job_->aborting()) return;
+            part->send(mark::end_of_stream);
+            ++closed_;
+        }
+    }
+
+    /// Tells those that were not closed.
+    [[gnu::cold, gnu::noinline]] void abort() {
+        for (; closed_ < parts_.size(); ++closed_) {
+            try {
+                if (parts_[closed_]->object != nullptr) parts_[closed_]->call(hook::abort);
+            } catch (...) {
+                blame(*parts_[closed_], hook::abort);
+            }
         }
     }
 
 private:
     [[gnu::noinline]] void flush(stage& part) {
-        if (std::exchange(part.flushed, true)) return;
+        if (part.flushed) return;
+        pass_watermarks();
+        part.flushed = true;
         call(part, hook::flush);
+        pass_watermarks();
         if (part.tracked) part.send(mark::flush);
     }
 
     control* job_;
     list<stage*> parts_;
     instant next_tick_ = never;
+    std::size_t closed_ = 0;
 };
 
 } // namespace sleet::detail

@@ -31,13 +31,18 @@ namespace sleet::detail {
 class task_core : public endpoint {
 public:
     enum class outcome : unsigned char { runnable, waiting, finished };
-    enum class reason : unsigned char { start, room, time, wake, input, backoff, drain };
+    /// An `event` is an input, a wake or a deadline.
+    enum class reason : unsigned char { start, room, time, wake, input, event, backoff, drain };
 
     alignas(system::cache_line) quantum calls;
     inbox input;
     stage_set stages;
     bool may_go_on = true; ///< What `ready` answers.
     bool active = true;    ///< False in a spout that is deactivated.
+    bool delays_flush = false;
+    bool interrupted = false;     ///< Whether the wait for an `event` has ended without an input.
+    instant looked_at;            ///< The clock at the start of the quantum.
+    std::uint64_t free_turns = 0; ///< Grows whenever nothing but its own waits holds the coroutine up.
     duty* bookkeeping = nullptr;
     summons summoned;
 
@@ -58,15 +63,19 @@ public:
     outcome turn(shift& shift) {
         const instant slice_end = shift.now + time_slice;
         input.collect(*this);
+        watermarks_read_ = false;
         for (;;) {
-            const bool punctual = !shift.alone || bookkeeping != nullptr || stages.next_tick() != never || !life_;
+            const bool punctual = !shift.alone || bookkeeping != nullptr || stages.next_tick() != never || !life_ ||
+                                  limit_ != never || (is_spout_ && stages.times != nullptr);
             calls.begin(quantum_size(punctual));
             if (summoned.is_pending()) return outcome::runnable;
             const outcome result = run_quantum(shift);
             const instant began = std::exchange(shift.now, job_->now());
             calls.end(shift.now - began, punctual ? short_quantum : long_quantum);
             if (!is_spout_) shift.received += calls.used();
-            if (result != outcome::runnable || shift.now >= slice_end || job_->simulation() != nullptr) return result;
+            if (result == outcome::runnable && shift.now < slice_end && job_->simulation() == nullptr) continue;
+            if (opened_ && !finished_) stages.pass_watermarks();
+            return result;
         }
     }
 
@@ -74,6 +83,7 @@ public:
     instant take_alarm(instant seen) {
         instant due = ticks_held_ ? never : stages.next_tick();
         if ((awaits_ == reason::time || awaits_ == reason::backoff) && deadline_ > seen) due = std::min(due, deadline_);
+        if ((awaits_ == reason::wake || awaits_ == reason::event) && limit_ > seen) due = std::min(due, limit_);
         if (bookkeeping != nullptr) due = std::min(due, bookkeeping->due);
         return due < alarm_ && !restarting_ ? alarm_ = std::max(due, seen + duration{1}) : never;
     }
@@ -108,6 +118,13 @@ public:
 
     void suspend(reason awaits) { awaits_ = awaits; }
 
+    /// For a `wake` or an `event`. A firm limit ends the wait even if there is input.
+    void suspend_until(reason awaits, instant limit, bool is_firm) {
+        awaits_ = awaits;
+        limit_ = limit;
+        limit_is_firm_ = is_firm;
+    }
+
     void suspend_for(duration span) {
         awaits_ = reason::time;
         deadline_ = job_->now() + span;
@@ -135,6 +152,7 @@ public:
 
     /// The bolt's coroutine is being told that its input has ended.
     void note_end_of_input() { saw_end_ = true; }
+    [[nodiscard]] bool saw_end_of_input() const { return saw_end_; }
 
     /// Whether the current `run` has taken a tuple, and not yet seen the end.
     bool is_midstream() {
@@ -243,6 +261,7 @@ private:
 
     /// Returns true if the bookkeeping has more to do at once.
     [[gnu::noinline]] bool keep_time(shift& shift) {
+        looked_at = shift.now;
         if (ticks_held_ && output_.clear(shift.now)) {
             ticks_held_ = false;
             stages.skip_ticks(shift.now);
@@ -269,12 +288,13 @@ private:
             const bool returned = stack_.resume();
             input.settle();
             if (returned) return finish();
-        } while (awaits_ == reason::input && !calls.exhausted());
+        } while ((awaits_ == reason::input || awaits_ == reason::event) && !calls.exhausted());
         return outcome::runnable;
     }
 
     [[gnu::cold, gnu::noinline]] void end_life() {
         life_.reset();
+        delays_flush = false;
         scratch_keeper_.clear();
         scratch_ = nullptr;
     }
@@ -293,20 +313,35 @@ private:
         if (awaits_ == reason::drain) return !bookkeeping->holds_back;
         if (!may_go_on) return true;
         if (awaits_ == reason::backoff) return shift.now >= deadline_;
-        if (awaits_ == reason::time) {
-            if (shift.now < deadline_) return false;
-            awaits_ = reason::room;
+        if (awaits_ == reason::time && shift.now < deadline_) {
+            ++free_turns;
+            return false;
         }
+        if (awaits_ == reason::time) awaits_ = reason::room;
         if (output_.blocker() != nullptr && !output_.clear(job_->now())) return false;
         if (is_spout_ && (!active || (bookkeeping != nullptr && bookkeeping->holds_back))) return false;
-        if (awaits_ == reason::wake) return slot_ && slot_->consume();
+        ++free_turns;
+        if (awaits_ == reason::wake) return (slot_ && slot_->consume()) || shift.now >= limit_;
+        if (awaits_ == reason::event) return find_event(shift);
         return awaits_ != reason::input || find_input(shift);
+    }
+
+    /// Input is passed over at most once in a row, so that a deadline in the past cannot starve it.
+    bool find_event(shift& shift) {
+        const bool found = find_input(shift);
+        if (found && (!limit_is_firm_ || input.ended() || interrupted_at_ == input.progress())) return true;
+        interrupted = shift.now >= limit_ || (slot_ && slot_->consume());
+        if (interrupted && found) interrupted_at_ = input.progress();
+        return found || interrupted;
     }
 
     bool find_input(shift& shift) {
         const bool found = input.advance(shift.to_audit);
-        if (input.take_unblock()) stages.unblock();
-        if (input.flushed() && !stages.head().flushed && !restarting_) stages.flush();
+        const bool flushes = input.flushed() && !stages.head().flushed && !delays_flush;
+        if (stages.times != nullptr && (!std::exchange(watermarks_read_, true) || !found || flushes))
+            stages.times->receive();
+        if (const mark why = input.take_unblock(); why != mark::none) stages.unblock(why);
+        if (flushes && !restarting_) stages.flush();
         if (found && stages.head().traced) trace(event::execute, input.current());
         return found || input.ended();
     }
@@ -325,6 +360,7 @@ private:
         finished_ = true;
         end_life();
         input.settle();
+        if (job_->aborting()) stages.abort();
         if (slot_) slot_->detach();
         return outcome::finished;
     }
@@ -337,10 +373,14 @@ private:
     bool restarting_ = false;
     bool rebuilds_ = false;
     bool ticks_held_ = false;
+    bool watermarks_read_ = false; ///< In this turn.
+    bool limit_is_firm_ = false;
     std::size_t congestions_ = 0;
     reason awaits_ = reason::start;
     std::uint64_t progress_at_run_ = 0;
+    std::uint64_t interrupted_at_ = static_cast<std::uint64_t>(-1);
     instant deadline_;
+    instant limit_ = never;
     instant alarm_ = never;
     void* scratch_ = nullptr;
     owner scratch_keeper_;

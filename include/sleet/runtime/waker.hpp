@@ -50,6 +50,8 @@ public:
         if (slot_) slot_->signal();
     }
 
+    bool operator==(const waker&) const = default;
+
 private:
     std::shared_ptr<detail::wake_slot> slot_;
 };

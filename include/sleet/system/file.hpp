@@ -27,6 +27,11 @@ inline std::uint64_t seekable_size(const char* path) {
     return S_ISREG(status.st_mode) ? static_cast<std::uint64_t>(status.st_size) : 0;
 }
 
+inline bool is_regular(const char* path) {
+    struct stat status{};
+    return ::stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
 /// A file descriptor, for reading. Failures throw a `std::system_error` that names it. Its path must outlive it.
 class file {
 public:
@@ -53,6 +58,14 @@ public:
     }
 
     [[nodiscard]] const char* path() const { return path_; }
+
+    /// Whether its path now names another file, which is not empty.
+    [[nodiscard]] bool is_replaced() const {
+        struct stat opened{};
+        struct stat named{};
+        return ::fstat(descriptor_, &opened) == 0 && ::stat(path_, &named) == 0 && named.st_size > 0 &&
+               (named.st_ino != opened.st_ino || named.st_dev != opened.st_dev);
+    }
 
     /// Returns how many bytes were read: zero at the end of the file.
     [[nodiscard]] std::size_t read_at(std::uint64_t offset, char* into, std::size_t size) const {

@@ -29,10 +29,12 @@ struct feeder {
     using output = stream<Stream, Tuple>;
     using message_id = std::size_t;
     using tuple = Tuple;
+    static constexpr bool emits_watermarks = true;
 
     std::vector<std::pair<std::size_t, Tuple>> queue;
     waker wake;
     verdicts* results = nullptr;
+    timestamp watermark = timestamp::min();
     bool ended = false;
 
     task<> run(auto& ctx) {
@@ -41,6 +43,7 @@ struct feeder {
             go_on = co_await ctx.woken();
             for (auto& [id, content] : queue) ctx.emit_tracked(to<Stream>, id, std::move(content));
             queue.clear();
+            ctx.emit_watermark(watermark);
         }
     }
 
@@ -92,6 +95,12 @@ public:
         from.wake.wake();
         this->settle();
         return fed_++;
+    }
+
+    /// Moves every input's watermark on to a time point or a duration.
+    void watermark(auto time) {
+        ((source<Feeders>().watermark = to_timestamp(time), source<Feeders>().wake.wake()), ...);
+        this->settle();
     }
 
     /// Ends the input, and runs the bolt through `flush` and `close`.

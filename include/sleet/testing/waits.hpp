@@ -27,7 +27,7 @@ inline std::string describe_wait(assembly& parts, const task_core& task) {
     if (const channel* const full = task.blocker()) {
         return join({"waits for room in ", full->kind().target, " task ", decimal{full->receiver().index}});
     }
-    if (task.awaits() == input)
+    if (task.awaits() == input || task.awaits() == event)
         return "waits for input from " + describe_senders(parts, task.stages.head().component_index);
     if (task.awaits() == wake) return "waits for its waker";
     if (task.awaits() == time || task.awaits() == backoff) return "sleeps";

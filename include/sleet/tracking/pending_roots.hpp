@@ -220,16 +220,17 @@ private:
                   "; a bolt that holds tuples should let go of them in `unblock`, and at once after its flush"}));
     }
 
-    /// Once for each wait that follows new roots, and only if some bolt would listen.
+    /// Once for each wait that follows new roots, and only if some bolt would listen. At the cap it asks again at
+    /// doubling intervals, since the record may have overtaken tuples that a bolt passes on later.
     void ask_to_unblock(instant now) {
         if (!holds_back || asked_ || !parts_->has_unblock_hook()) return;
-        if (suspect_at_ == never) suspect_at_ = now + patience;
-        if (now < suspect_at_) {
-            due = std::min(due, suspect_at_);
-        } else {
-            asked_ = true;
-            task_->stages.unblock();
+        if (suspect_at_ == never) suspect_at_ = now + (interval_ = patience);
+        if (now >= suspect_at_) {
+            asked_ = draining_;
+            suspect_at_ = now + (interval_ = std::min(2 * interval_, timeout_));
+            task_->stages.unblock(draining_ ? mark::unblock : mark::at_cap);
         }
+        if (!asked_) due = std::min(due, suspect_at_);
     }
 
     void drain() override {
@@ -254,6 +255,7 @@ private:
     std::uint32_t free_ = 0;
     std::size_t size_ = 0;
     instant suspect_at_ = never;
+    duration interval_{};
     instant read_up_to_; ///< Every verdict that had arrived by then has been read.
     instant backlog_at_;
     std::size_t backlog_ = 0; ///< How many of those that had arrived by `backlog_at_` may be left.

@@ -111,16 +111,13 @@ public:
         std::sort(roots.begin(), roots.end());
         roots.resize(static_cast<std::size_t>(std::unique(roots.begin(), roots.end()) - roots.begin()));
         lineage joint{roots.size() > 1 ? root_set{std::move(roots)} : root_set{roots.empty() ? root_id{} : roots[0]}};
-        acting_for(joint, [&] {
-            emit();
-            tell(signal::ack);
-        });
-        for (const auto& handle : handles) {
-            lineage& anchor = open(handle);
-            const std::uint64_t edge = next_edge();
-            anchor.edges ^= edge;
-            for (const root_id root : anchor.roots.all()) send({root, edge, 0, 0, signal::ack});
+        try {
+            acting_for(joint, emit);
+        } catch (...) {
+            adopt(joint, handles); // Some children may be on their way.
+            throw;
         }
+        adopt(joint, handles);
     }
 
 private:
@@ -130,6 +127,17 @@ private:
     static lineage& open(const Handle& handle) {
         if constexpr (std::is_convertible_v<const Handle&, const held&>) return static_cast<const held&>(handle).tuple_;
         else return open(*handle);
+    }
+
+    template <class Handles>
+    void adopt(lineage& joint, const Handles& handles) {
+        acting_for(joint, [this] { tell(signal::ack); });
+        for (const auto& handle : handles) {
+            lineage& anchor = open(handle);
+            const std::uint64_t edge = next_edge();
+            anchor.edges ^= edge;
+            for (const root_id root : anchor.roots.all()) send({root, edge, 0, 0, signal::ack});
+        }
     }
 
     /// Distinct throughout the job, since the mixing is a bijection of a counter that starts at the task's id.

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <deque>
+#include <utility>
+#include <vector>
+
+namespace sleet::detail {
+
+/// Gives tuples back by time, and by arrival within a time. Only those that came out of order pay for a heap.
+template <class Tuple>
+class time_order {
+public:
+    struct item {
+        std::int64_t time;
+        std::uint64_t serial;
+        Tuple tuple;
+
+        bool operator<(const item& other) const {
+            return time != other.time ? time > other.time : serial > other.serial;
+        }
+    };
+
+    [[nodiscard]] bool empty() const { return ordered_.empty(); }
+    [[nodiscard]] std::int64_t earliest() const {
+        return strays_first() ? strays_.front().time : ordered_.front().time;
+    }
+
+    /// Returns the tuple's serial number.
+    std::uint64_t push(std::int64_t time, Tuple&& tuple) {
+        if (ordered_.empty() || time >= ordered_.back().time) {
+            ordered_.push_back({time, serial_, std::move(tuple)});
+        } else {
+            strays_.push_back({time, serial_, std::move(tuple)});
+            std::push_heap(strays_.begin(), strays_.end());
+        }
+        return serial_++;
+    }
+
+    item pop() {
+        const bool stray = strays_first();
+        if (stray) std::pop_heap(strays_.begin(), strays_.end());
+        item first = std::move(stray ? strays_.back() : ordered_.front());
+        if (stray) strays_.pop_back();
+        else ordered_.pop_front();
+        return first;
+    }
+
+private:
+    [[nodiscard]] bool strays_first() const { return !strays_.empty() && ordered_.front() < strays_.front(); }
+
+    std::deque<item> ordered_;
+    std::vector<item> strays_; ///< Each is earlier than the last of `ordered_`.
+    std::uint64_t serial_ = 0;
+};
+
+} // namespace sleet::detail
