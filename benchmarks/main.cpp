@@ -114,7 +114,7 @@ void print_operator(std::size_t index, std::size_t divisor) {
          {Events{10 * million / divisor, 100}, Events{20 * million / divisor, 10 * million / divisor}}) {
         std::array<std::vector<double>, 2> speeds;
         std::set<std::uint64_t> answers;
-        for (std::size_t round = 0; round < (divisor > 1 ? 1 : events.keys == 100 ? 7 : 3); ++round) {
+        for (std::size_t round = 0; round < (divisor == 1 && events.keys == 100 ? 7 : 1); ++round) {
             for (std::size_t side = 0; const auto contestants : {operators_with_sleet(), operators_by_hand()}) {
                 const std::clock_t began = std::clock();
                 answers.insert(contestants[index].run(events));

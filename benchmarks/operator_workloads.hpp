@@ -25,7 +25,7 @@ struct Events {
     std::uint64_t keys;
     std::int64_t step = second / static_cast<std::int64_t>(keys < 1000 ? 1000 : keys);
 
-    Event operator()(std::size_t index) const {
+    [[gnu::always_inline]] Event operator()(std::size_t index) const {
         std::uint64_t bits = (index + 1) * 0x9e3779b97f4a7c15U;
         bits = (bits ^ bits >> 29U) * 0xbf58476d1ce4e5b9U;
         const auto stray = static_cast<std::int64_t>((bits >> 16U & 0xFFFFU) * lag >> 16U);

@@ -398,3 +398,40 @@ TEST_CASE("an anchored emit belongs to the trees of its handles alone, and a han
     REQUIRE(source.failed.size() == 3);
     for (const auto& each : source.failed) CHECK(each.first == failure::failed);
 }
+
+namespace {
+
+/// Its emit reaches one subscriber, and then the next one's grouping throws.
+struct HalfSent {
+    using output = int;
+
+    static void execute(int number, auto& ctx) {
+        sleet::held handle = ctx.hold();
+        CHECK_THROWS(ctx.emit_anchored(handle, number));
+        handle.ack();
+    }
+};
+
+struct Throwing {
+    static std::size_t choose(int /*number*/, std::size_t /*tasks*/) { throw std::runtime_error("no"); }
+};
+
+struct Keeper {
+    sleet::held* kept;
+    void execute(int /*number*/, auto& ctx) const { *kept = ctx.hold(); }
+};
+
+} // namespace
+
+TEST_CASE("an anchored emit that throws half way still keeps its tree open for what it delivered") {
+    using Forked =
+        topology<spout<"source", Ids>, bolt<"half", HalfSent, from<"source", shuffle>>,
+                 bolt<"keeper", Keeper, from<"half", shuffle>>, bolt<"other", Tally, from<"half", Throwing>>>;
+    sleet::held kept;
+    simulation<Forked> job{calm, with<"source">(1), with<"keeper">(&kept)};
+    job.run_for(1s);
+    CHECK(!job.has_ended());
+    kept.ack();
+    job.run_for(1s);
+    CHECK(job.has_ended());
+}

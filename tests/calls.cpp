@@ -163,3 +163,29 @@ TEST_CASE("neither a watermark nor the flush overtakes a call") {
     CHECK(job.instances<"window">()[0].late_count() == 0);
     CHECK(job.instances<"source">()[0].acks == 500);
 }
+
+namespace {
+
+struct Polling {
+    using output = int;
+    std::optional<sleet::reply<int>>* asked;
+
+    sleet::task<> run(auto& ctx) {
+        auto poll = sleet::call(ctx, [this](const sleet::reply<int>& done) { *asked = done; });
+        const int answer = co_await poll;
+        ctx.emit(answer);
+    }
+};
+
+} // namespace
+
+TEST_CASE("a spout that is stopped still waits for its answer, without holding its thread") {
+    std::optional<sleet::reply<int>> asked;
+    sleet::testing::simulation<Hop<Polling, Collect<>>> job{{}, with<"source">(&asked)};
+    job.run_for(1s);
+    job.stop();
+    job.run_for(1s);
+    asked.value()(7);
+    job.run();
+    CHECK(job.instances<"sink">()[0].seen == std::vector{7});
+}

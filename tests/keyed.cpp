@@ -200,3 +200,49 @@ TEST_CASE("a keyed operator that is chained to several tasks fails at the start"
               sleet::run<Chained>(sleet::config{}.tasks("source", 2));
           }).find("would scatter a key") != std::string::npos);
 }
+
+TEST_CASE("keys and results that view their tuple are kept as copies") {
+    struct Pair {
+        const std::string text;
+        const millis time;
+    };
+    static constexpr auto tied = [](const Pair& pair) { return std::tie(pair.text, pair.time); };
+    static constexpr auto viewed = [](const Pair& pair) { return std::string_view{pair.text}; };
+    const std::string text(40, 'x');
+    bolt_harness<sleet::window<sleet::sliding<2, 1>, sleet::collect<Pair>, sleet::by_key<tied>>, Pair> window;
+    bolt_harness<sleet::map<viewed>, Pair> map;
+    bolt_harness<sleet::filter<[](std::string_view view) { return !view.empty(); }>, std::string> filter;
+    for (int i = 0; i < 2; ++i) window.feed(Pair{text, 1ms});
+    map.feed(Pair{text, 1ms});
+    filter.feed(text);
+    CHECK(window.emitted().at(1).key == std::tuple{text, 1ms});
+    CHECK(window.emitted()[1].value.size() == 2);
+    CHECK(map.emitted() == std::vector{text});
+    CHECK(filter.emitted() == std::vector{text});
+}
+
+namespace {
+
+/// Passes on the first of its tuples, at the end.
+struct First {
+    using output = Event;
+    std::optional<Event> first;
+
+    void execute(const Event& event, auto& /*ctx*/) { first = first.value_or(event); }
+    void close(auto& ctx) const { ctx.emit(*first); }
+};
+
+} // namespace
+
+TEST_CASE("equal times are ordered by sender, and what keys emit at the end reaches a window") {
+    using Last = sleet::window<sleet::tumbling<1s>, Ids, ByTime>;
+    using Firsts = topology<spout<"source", TrackedEvents, executors<2>>,
+                            bolt<"timed", sleet::event_time<&Event::time>, from<"source", chained>>,
+                            bolt<"first", sleet::keyed<First, ByKey, ByTime>, from<"timed", KeyFields>>,
+                            bolt<"window", Last, from<"first", global>>,
+                            bolt<"sink", Collect<Last::result>, from<"window", chained>>>;
+    simulation<Firsts> job{{.seed = GENERATE(range(0U, 12U))},
+                           with<"source">(std::vector<Event>{{1, 5ms, 0}, {1, 5ms, 1}})};
+    job.run();
+    CHECK(job.instances<"sink">()[0].seen.at(0).value == std::vector{0});
+}

@@ -106,6 +106,24 @@ TEST_CASE("a watermark does not overtake what a batch holds") {
     CHECK(latest == 999ms);
 }
 
+TEST_CASE("a bolt that holds tuples is not idle, though its input is") {
+    using Source = sleet::from_port<Event>;
+    using Two = topology<spout<"a", Source>, spout<"b", Source>, bolt<"left", Timed, from<"a", chained>>,
+                         bolt<"right", Timed, from<"b", chained>>,
+                         bolt<"batch", sleet::batch<Event, 70, 1s>, from<"left", global>>,
+                         bolt<"unbatch", Unbatch, from<"batch", chained>>,
+                         bolt<"sink", Observer, from<"unbatch", global>, from<"right", global>>>;
+    const sleet::port<Event> a;
+    const sleet::port<Event> b;
+    sleet::timestamp latest = sleet::timestamp::min();
+    simulation<Two> job{{.stalls = 0}, with<"a">(a), with<"b">(b), with<"sink">(&latest)};
+    REQUIRE((a.push({0, 1ms, 0}) && b.push({0, 9ms, 1})));
+    job.run_for(900ms);
+    CHECK(latest < 1ms);
+    job.run_for(200ms);
+    CHECK(latest == 9ms);
+}
+
 TEST_CASE("late tuples that nobody reads are counted and logged, and stop fires what is open") {
     using Counted = topology<spout<"source", sleet::from_port<Event>>,
                              bolt<"timed", sleet::event_time<&Event::time, 5ms>, from<"source", chained>>,

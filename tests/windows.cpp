@@ -253,6 +253,16 @@ TEST_CASE("a sliding window merges a few times for each tuple, however long it i
     CHECK(Merges::made <= 3 * 3000);
 }
 
+TEST_CASE("skip_errors does not skip a merge that fails") {
+    struct Fragile : Ids {
+        static void merge(const Fragile& /*later*/) { throw std::runtime_error("no"); }
+    };
+    bolt_harness<sleet::window<sleet::sliding<40ms, 10ms>, Fragile, ByTime>, Event, sleet::skip_errors> window;
+    for (const millis time : {0ms, 10ms, 20ms, 30ms}) window.feed(Event{0, time, 0});
+    const CapturedLog quiet;
+    CHECK(message_of<sleet::task_error>([&] { window.watermark(1s); }) == "subject task 0: a merge failed: no");
+}
+
 TEST_CASE("joins pair the tuples of one key and window") {
     using Left = sleet::side<"left", ByKey, ByTime>;
     using Right = sleet::side<"right", ByKey, ByTime>;

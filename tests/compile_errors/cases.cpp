@@ -1,6 +1,6 @@
 // One mistake for each macro. The comment lists, between bars, what the compiler's first error must say.
 
-#include <sleet/sleet.hpp>
+#include <sleet/operators.hpp>
 
 #include <memory>
 #include <string>
@@ -10,6 +10,11 @@ using namespace sleet;
 struct Word {
     std::string text;
     int* pointer;
+};
+
+struct Timed {
+    int key;
+    std::chrono::seconds time;
 };
 
 using Unique = std::unique_ptr<int>;
@@ -223,6 +228,38 @@ using Wrong = Hop<Emits<std::string_view, std::string>, Sink>;
 #elif defined(ARGUMENT_WITHOUT_WITH)    // wrapped in sleet::with
 using Wrong = Right;
 void wrong() { run<Right>(1000); }
+#elif defined(KEYS_SHUFFLED)            // taker|giver|would scatter a key
+using Wrong = Hop<Source<Word>, count_by<&Word::text>, shuffle>;
+#elif defined(KEYS_SPLIT)               // taker|would scatter a key
+using Wrong = Hop<Source<Word>, keyed<Sink, by_key<&Word::text>>, partial_key<&Word::text>>;
+#elif defined(KEYS_DIFFER)              // taker|would scatter a key
+using Wrong = Hop<Source<Timed>, window<tumbling<4>, count, by_key<&Timed::key>>, fields<&Timed::key, &Timed::time>>;
+#elif defined(KEYS_CHAINED)             // taker|would scatter a key
+using Wrong =
+    topology<spout<"giver", Source<Word>, tasks<2>>, bolt<"taker", count_by<&Word::text>, from<"giver", chained>>>;
+#elif defined(JOIN_SCATTERED)           // taker|would scatter a key
+using Wrong = topology<spout<"a", Source<Timed>>, spout<"b", Source<Timed>>,
+                       bolt<"taker",
+                            inner_join<tumbling<std::chrono::seconds{1}>, side<"a", by_key<&Timed::key>, by_wall_clock>,
+                                       side<"b", by_key<&Timed::key>, by_wall_clock>>,
+                            from<"a", global>, from<"b", fields<&Timed::key>>>>;
+#elif defined(NO_WATERMARKS)            // taker|no watermarks
+using Wrong = Hop<Source<Timed>, window<tumbling<std::chrono::seconds{1}>, count, by_time<&Timed::time>>, global>;
+#elif defined(SOME_WATERMARKS)          // taker|no watermarks
+using Wrong = topology<
+    spout<"a", Source<Timed>>, spout<"b", Source<Timed>>, bolt<"timed", event_time<&Timed::time>, from<"a", chained>>,
+    bolt<"both", map<itself<Timed>>, from<"timed", global>, from<"b", global>>,
+    bolt<"taker", window<tumbling<std::chrono::seconds{1}>, count, by_time<&Timed::time>>, from<"both", global>>>;
+#elif defined(FILTER_CONVERTS)          // taker|takes the tuple itself
+using Wrong = Hop<Source<double>, filter<[](int number) { return number != 0; }>>;
+#elif defined(EVENT_TIME_NOT_CHAINED)   // taker|sleet::chained
+using Wrong = Hop<Source<Timed>, event_time<&Timed::time>, global>;
+#elif defined(EVENT_TIME_WITHOUT_UNIT)  // std::chrono time point or duration
+using Wrong = Hop<Source<Timed>, event_time<&Timed::key>, chained>;
+#elif defined(WINDOW_WITHOUT_CLOCK)     // needs one clock
+using Wrong = Hop<Source<Timed>, window<tumbling<std::chrono::seconds{1}>, count>, global>;
+#elif defined(GENERIC_LAMBDA)           // name the type of its parameter
+using Wrong = Hop<Source<>, map<[](auto number) { return number; }>, shuffle>;
 #elif defined(TEMPORARY_TASK)           // only a named task
 static_assert(detail::has_gcc_12_faults, "this compiler needs no rule that it can await only a named task");
 task<> write(Word word);

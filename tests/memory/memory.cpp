@@ -1,5 +1,5 @@
 #include "heap.hpp"
-#include "support/support.hpp"
+#include "support/events.hpp"
 
 using namespace support;
 
@@ -117,4 +117,25 @@ TEST_CASE("many tasks run in under 256 MiB") {
         with<"source">(each));
     CHECK(job.instances<"sink">()[0].count == long{each} * sources);
     CHECK(heap::take_peak() < 256 * mebibyte);
+}
+
+TEST_CASE("operators keep only their open keys and windows") {
+    struct Nothing {
+        void execute(const Event& /*event*/, sleet::basic_context& /*ctx*/) {}
+    };
+    // Each key lives for two events.
+    const auto events =
+        std::views::iota(0, 2'000'000) | std::views::transform([](int id) { return Event{id / 2, millis{id}, id}; });
+    using Open = topology<
+        spout<"source", sleet::from_range<std::remove_const_t<decltype(events)>>>,
+        bolt<"timed", sleet::event_time<&Event::time, 10ms>, from<"source", sleet::chained>>,
+        bolt<"sliding", sleet::window<sleet::sliding<200ms, 100ms>, sleet::count, ByKey, ByTime>,
+             from<"timed", sleet::chained>>,
+        bolt<"session", sleet::window<sleet::session<50ms>, sleet::count, ByKey, ByTime>,
+             from<"timed", sleet::chained>>,
+        bolt<"pairs", sleet::window<sleet::tumbling<2>, sleet::count, ByKey>, from<"timed", sleet::chained>>,
+        bolt<"keyed", sleet::keyed<Nothing, ByKey, ByTime, sleet::expire_after<50ms>>, from<"timed", sleet::chained>>>;
+    heap::take_peak();
+    sleet::run<Open>(with<"source">(events));
+    CHECK(heap::take_peak() < 8 * mebibyte);
 }

@@ -11,7 +11,6 @@
 #include <mutex>
 #include <optional>
 #include <stdexcept>
-#include <stop_token>
 #include <type_traits>
 #include <utility>
 #include <variant>
@@ -43,7 +42,7 @@ namespace detail {
 /// What the calls of one coroutine share. Its mutex guards them too.
 struct call_desk {
     std::mutex mutex;
-    std::condition_variable_any changed;
+    std::condition_variable changed;
     std::vector<std::uint64_t> ended; ///< The numbers of the calls that the task has not heard of.
     waker task;
 };
@@ -89,12 +88,12 @@ public:
         return outcome_ ? &*outcome_ : nullptr;
     }
 
-    /// Blocks until it is settled, or due, or `cancel` is requested.
-    void wait(const std::stop_token& cancel) {
+    /// Blocks until it is settled or due.
+    void wait() {
         std::unique_lock lock{desk_->mutex};
         const auto settled = [this] { return phase_ == phase::settled; };
-        if (deadline_ == never) desk_->changed.wait(lock, cancel, settled);
-        else desk_->changed.wait_until(lock, cancel, deadline_, settled);
+        if (deadline_ == never) desk_->changed.wait(lock, settled);
+        else desk_->changed.wait_until(lock, deadline_, settled);
     }
 
     /// Keeps a function from starting. Returns true if it has started, and should be waited for.

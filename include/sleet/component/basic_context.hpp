@@ -34,10 +34,9 @@ struct sleep_awaiter : ready_awaiter {
 
 struct wake_awaiter : ready_awaiter {
     instant deadline;
+    task_core::reason awaits;
 
-    void await_suspend(std::coroutine_handle<> /*self*/) const {
-        task->suspend_until(task_core::reason::wake, deadline, false);
-    }
+    void await_suspend(std::coroutine_handle<> /*self*/) const { task->suspend_until(awaits, deadline, false); }
 };
 
 } // namespace detail
@@ -53,7 +52,7 @@ public:
     [[nodiscard]] std::string_view component() const { return part().name; }
     [[nodiscard]] std::size_t task_index() const { return at_.task_index; }
     [[nodiscard]] std::size_t task_count() const { return part().tasks; }
-    [[nodiscard]] std::size_t task_id() const { return part().first_task_id + at_.task_index; }
+    [[nodiscard]] std::size_t task_id() const { return first_task_id(component_) + at_.task_index; }
 
     /// How many tasks another component has, as `emit_direct` needs to know.
     [[nodiscard]] std::size_t task_count(std::string_view component) const {
@@ -94,7 +93,10 @@ public:
     [[nodiscard]] timestamp watermark() const { return self_->watermark; }
 
     /// Keeps the watermark that this bolt passes on from going beyond `time`, until the next call or the flush.
-    void hold_watermark(timestamp time = timestamp::max()) const { self_->own_progress = {time}; }
+    /// Unless it `may_idle`, that holds even while its inputs are idle.
+    void hold_watermark(timestamp time = timestamp::max(), bool may_idle = false) const {
+        self_->own_progress = {time, may_idle || time == timestamp::max()};
+    }
 
     /// Lets sibling tasks run for at least `span`, then acts as `ready`. Whatever makes that false ends it early.
     template <class Rep, class Period>
@@ -106,7 +108,13 @@ public:
     /// As `sleep_for`, but until this task's `waker` is used, or else the deadline.
     [[nodiscard("woken() does nothing without co_await")]] detail::wake_awaiter
     woken(std::chrono::steady_clock::time_point deadline = detail::never) const {
-        return {{{}, at_.task}, deadline};
+        return {{{}, at_.task}, deadline, detail::task_core::reason::wake};
+    }
+
+    /// As `woken`, but nothing else ends the wait or prolongs it. On abort it never returns.
+    [[nodiscard("answered() does nothing without co_await")]] detail::wake_awaiter
+    answered(std::chrono::steady_clock::time_point deadline = detail::never) const {
+        return {{{}, at_.task}, deadline, detail::task_core::reason::answer};
     }
 
     [[nodiscard]] sleet::waker waker() const { return sleet::waker{at_.task->slot()}; }
@@ -136,6 +144,9 @@ protected:
     ~basic_context() = default;
 
     [[nodiscard]] std::size_t current_edge() const { return at_.task->input.edge(); }
+    [[nodiscard]] std::size_t first_task_id(std::size_t component) const {
+        return at_.parts->layout().components()[component].first_task_id;
+    }
     [[nodiscard]] detail::stage& self() const { return *self_; }
 
 private:

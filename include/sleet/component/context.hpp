@@ -113,6 +113,8 @@ public:
         try {
             action();
             return true;
+        } catch (const detail::broken_state&) {
+            throw;
         } catch (...) {
             if (!std::is_same_v<typename Graph::template declaration<Component>::on_error, skip_errors>) throw;
             core().stages.blame(self(), detail::hook::timer);
@@ -134,6 +136,14 @@ public:
     template <name Source, name Stream = "">
     [[nodiscard]] bool came_from() const {
         return came_by<Source, Stream>(detail::edges_into<Graph, Component>{});
+    }
+
+    /// The id of the task that sent the current input.
+    [[nodiscard]] std::size_t source_task_id() {
+        constexpr std::size_t first = Graph::components[Component].first_input;
+        if constexpr (Graph::edges[first].how == detail::delivery::chained)
+            return first_task_id(Graph::edges[first].source) + task_index();
+        else return first_task_id(Graph::edges[current_edge()].source) + core().input.current().sender().index;
     }
 
     // For tracked spouts.

@@ -36,6 +36,12 @@ struct recovery<skip_errors> {
     /// A `run` that threw is called again, provided that it had got somewhere.
     static bool recover(task_core& task, stage& culprit, hook during, bool is_coroutine) {
         if (during < hook::work || during > hook::unblock) return false;
+        try {
+            throw;
+        } catch (const broken_state&) {
+            return false;
+        } catch (...) { // NOLINT(bugprone-empty-catch): any other can be skipped.
+        }
         if (during == hook::work && is_coroutine) {
             if (!task.is_midstream()) return false;
             task.restart(std::nullopt);

@@ -45,6 +45,9 @@ concept declares_message_id = requires { typename Component::message_id; };
 template <class Component>
 concept declares_watermarks = requires { requires Component::emits_watermarks; };
 
+template <class Component>
+concept disregards_watermarks = requires { requires Component::ignores_watermarks; };
+
 enum class option_kind : unsigned char { unknown, input, executors, tasks, tick, on_error };
 
 template <option_kind Kind, std::size_t Value = 0, class... Inputs>
@@ -131,6 +134,7 @@ struct declared {
                 value_of<option_kind::tick>(),
                 has_message_id,
                 declares_watermarks<Component>,
+                disregards_watermarks<Component>,
                 inputs::size};
     }
 };

@@ -34,6 +34,7 @@ struct component_shape {
     std::optional<std::size_t> tick_ms;
     bool has_message_id = false;
     bool emits_watermarks = false;
+    bool ignores_watermarks = false; ///< Whether it holds tuples back while watermarks pass.
     std::size_t input_count = 0;
     std::uint64_t key = fingerprint(name);
 
@@ -43,6 +44,7 @@ struct component_shape {
     std::size_t host = missing;         ///< The component on whose executors it runs: itself, unless it is chained.
     bool tracked = false;               ///< Whether it is a tracked spout or downstream of one.
     bool timed = false;                 ///< Whether it emits watermarks or is downstream of one that does.
+    bool punctual = false;              ///< Whether those cover all that it emits.
 };
 
 /// One subscription.
@@ -129,14 +131,17 @@ private:
         std::size_t host = index;
         component.tracked = component.has_message_id;
         component.timed = component.emits_watermarks;
+        component.punctual = !component.is_spout && !component.ignores_watermarks;
         for (const edge_shape& edge : graph_shape{components, edges}.inputs(index)) {
             if (edge.source == missing) continue;
             visit(edge.source, path, depth + 1);
             component.tracked |= components[edge.source].tracked;
             component.timed |= components[edge.source].timed;
+            component.punctual &= components[edge.source].punctual;
             if (edge.how == delivery::chained) host = components[edge.source].host;
         }
         component.host = host;
+        component.punctual |= component.emits_watermarks;
         has_tracked_spout |= component.tracked;
     }
 };

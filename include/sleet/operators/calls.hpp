@@ -81,7 +81,7 @@ public:
     ~flight() {
         for (auto& [number, each] : calls) each.state->cancel();
         for (auto& [number, each] : calls) {
-            if (each.state->cancel()) each.state->wait({});
+            if (each.state->cancel()) each.state->wait();
         }
     }
 
@@ -159,8 +159,7 @@ task<typename detail::call_kind<Function>::result> call(const basic_context& ctx
     one.start({});
     const auto state = one.calls.begin()->second.state;
     while (!one.calls.empty()) {
-        const bool go_on = co_await ctx.woken(one.deadline());
-        if (!go_on) state->wait(ctx.abort_token()); // A spout that is stopping cannot sleep.
+        co_await ctx.answered(one.deadline());
         one.collect([](const auto& /*ended*/) {});
     }
     co_return state->result()->get();

@@ -41,14 +41,16 @@ public:
         watch(ctx);
     }
 
-    void execute(tuple&& input, auto& ctx) {
+    template <class Tuple, class Context>
+    void execute(Tuple&& input, Context& ctx) {
+        static_assert(detail::passes_whole<Context::who, tuple, Tuple>());
         const std::int64_t time = clock::of(input, ctx);
         silent_ = false;
         if (time < earliest_ || flushed_) [[unlikely]]
-            return divert(std::move(input), ctx);
+            return divert(std::forward<Tuple>(input), ctx);
         if (idle_) [[unlikely]]
             resume(ctx);
-        ctx.emit(std::move(input));
+        ctx.emit(std::forward<Tuple>(input));
         if (time <= newest_) return;
         newest_ = time;
         if (__builtin_sub_overflow(time, lag_, &earliest_)) earliest_ = lowest;

@@ -1,6 +1,7 @@
 // Bolts that are one function. It is a captureless lambda, a function, a member pointer, or `given<Type>`.
 #pragma once
 
+#include <sleet/support/owned.hpp>
 #include <sleet/support/signature.hpp>
 
 #include <functional>
@@ -63,9 +64,9 @@ template <auto Function>
 struct map : detail::holder_of<Function> {
     using base = detail::holder_of<Function>;
     using base::base;
-    using output = typename base::result;
+    using output = detail::owned<typename base::result>;
 
-    void execute(typename base::tuple&& input, auto& ctx) { ctx.emit(this->call(std::move(input))); }
+    void execute(typename base::tuple&& input, auto& ctx) { ctx.emit(detail::own(this->call(std::move(input)))); }
 };
 
 /// Passes on the tuples for which `Predicate` holds.
@@ -73,10 +74,13 @@ template <auto Predicate>
 struct filter : detail::holder_of<Predicate> {
     using base = detail::holder_of<Predicate>;
     using base::base;
-    using output = typename base::tuple;
+    using output = detail::owned<typename base::tuple>;
 
-    void execute(output&& input, auto& ctx) {
-        if (this->call(std::as_const(input))) ctx.emit(std::move(input));
+    template <class Tuple, class Context>
+    void execute(Tuple&& input, Context& ctx) {
+        if constexpr (detail::passes_whole<Context::who, output, detail::owned<Tuple>>()) {
+            if (this->call(std::as_const(input))) ctx.emit(detail::own(std::forward<Tuple>(input)));
+        }
     }
 };
 
@@ -85,17 +89,17 @@ template <auto Function>
 struct flat_map : detail::holder_of<Function> {
     using base = detail::holder_of<Function>;
     using base::base;
-    using output = typename detail::element_of<typename base::result>::type;
+    using output = detail::owned<typename detail::element_of<typename base::result>::type>;
 
     void execute(typename base::tuple&& input, auto& ctx) {
         auto&& all = this->call(std::move(input));
         if constexpr (!std::ranges::range<decltype(all)>) {
-            if (all) ctx.emit(*std::forward<decltype(all)>(all));
+            if (all) ctx.emit(detail::own(*std::forward<decltype(all)>(all)));
         } else if constexpr (std::is_lvalue_reference_v<decltype(all)> || std::ranges::view<typename base::result>) {
-            for (auto&& each : all) ctx.emit(std::forward<decltype(each)>(each));
+            for (auto&& each : all) ctx.emit(detail::own(std::forward<decltype(each)>(each)));
         } else {
             for (auto&& each : all)
-                ctx.emit(std::move(each)); // NOLINT(bugprone-move-forwarding-reference): it is ours.
+                ctx.emit(detail::own(std::move(each))); // NOLINT(bugprone-move-forwarding-reference): it is ours.
         }
     }
 };

@@ -40,6 +40,7 @@ struct both_sides {
     using output = joined<typename Left::clock::time, typename Left::tuple,
                           std::conditional_t<KeepsLeft, std::optional<typename Right::tuple>, typename Right::tuple>>;
 
+    static constexpr bool grows = true;
     collect<typename Left::tuple> left;
     collect<typename Right::tuple> right;
 
@@ -124,7 +125,10 @@ private:
         std::int64_t time = 0;
         if constexpr (Side::clock::is_event_time) time = Side::clock::of(input, ctx);
         else time = this->clock_.of(input, ctx);
-        const common_key<Left, Right>& key = Side::key::of(input);
+        using key_type = common_key<Left, Right>;
+        using lookup =
+            std::conditional_t<std::is_same_v<key_type, std::string>, decltype(Side::key::of(input)), key_type>;
+        const lookup& key = Side::key::of(input);
         const auto change = [&](Sides& whole) { (whole.*Member).add(std::move(input)); };
         if (!this->add(key, time, change, ctx)) this->template divert<Late>(std::move(input), ctx);
     }

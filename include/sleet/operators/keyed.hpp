@@ -96,7 +96,7 @@ public:
         } else if (const std::int64_t time = clock::of(input, ctx); time < reached_ || ctx.flushed()) {
             divert(std::forward<Tuple>(input), ctx);
         } else {
-            const std::uint64_t serial = waiting_.push(time, std::forward<Tuple>(input));
+            const std::uint64_t serial = waiting_.push(time, ctx.source_task_id(), std::forward<Tuple>(input));
             inputs_.hold([=] { return serial; }, ctx);
         }
     }
@@ -123,12 +123,12 @@ public:
     void flush(auto& ctx) {
         if constexpr (clock::is_event_time) {
             while (!waiting_.empty()) run_waiting(ctx);
+            close_all(ctx); // Any replay is late, and windows downstream are about to fire.
         }
     }
 
     void close(auto& ctx) {
-        const std::int64_t time = clock_.now(ctx);
-        for (row& each : keys_.table) call<detail::close_hook>(each, time, ctx);
+        if constexpr (!clock::is_event_time) close_all(ctx);
         report_late(ctx);
     }
 
@@ -213,6 +213,11 @@ private:
         if constexpr (detail::check_execute<Context::who, "its source", State, Tuple, view<Context>>())
             subject.value.state.execute(std::move(input), inner);
         if (inner.forgets_) keys_.table.extract(subject);
+    }
+
+    void close_all(auto& ctx) {
+        const std::int64_t time = clock_.now(ctx);
+        for (row& each : keys_.table) call<detail::close_hook>(each, time, ctx);
     }
 
     void run_waiting(auto& ctx) {

@@ -38,7 +38,8 @@ public:
     template <class Tuple, class Context>
     void execute(Tuple&& input, Context& ctx) {
         if constexpr (is_combined(static_cast<Context*>(nullptr))) {
-            publish<default_stream>(totals.update(input.key, [&](Aggregate& total) { total.merge(input.value); }), ctx);
+            publish<default_stream>(
+                totals.update(input.key, [&](Aggregate& total) { total.merge(std::move(input.value)); }), ctx);
         } else {
             const auto add = [&](Aggregate& total) { detail::add_to<Context>(total, input); };
             publish<default_stream>(totals.update(Key::of(input), add), ctx);

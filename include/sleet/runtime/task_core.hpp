@@ -32,7 +32,7 @@ class task_core : public endpoint {
 public:
     enum class outcome : unsigned char { runnable, waiting, finished };
     /// An `event` is an input, a wake or a deadline.
-    enum class reason : unsigned char { start, room, time, wake, input, event, backoff, drain };
+    enum class reason : unsigned char { start, room, time, wake, answer, input, event, backoff, drain };
 
     alignas(system::cache_line) quantum calls;
     inbox input;
@@ -83,7 +83,8 @@ public:
     instant take_alarm(instant seen) {
         instant due = ticks_held_ ? never : stages.next_tick();
         if ((awaits_ == reason::time || awaits_ == reason::backoff) && deadline_ > seen) due = std::min(due, deadline_);
-        if ((awaits_ == reason::wake || awaits_ == reason::event) && limit_ > seen) due = std::min(due, limit_);
+        if ((awaits_ == reason::wake || awaits_ == reason::answer || awaits_ == reason::event) && limit_ > seen)
+            due = std::min(due, limit_);
         if (bookkeeping != nullptr) due = std::min(due, bookkeeping->due);
         return due < alarm_ && !restarting_ ? alarm_ = std::max(due, seen + duration{1}) : never;
     }
@@ -118,7 +119,7 @@ public:
 
     void suspend(reason awaits) { awaits_ = awaits; }
 
-    /// For a `wake` or an `event`. A firm limit ends the wait even if there is input.
+    /// For a `wake`, an `answer` or an `event`. A firm limit ends the wait even if there is input.
     void suspend_until(reason awaits, instant limit, bool is_firm) {
         awaits_ = awaits;
         limit_ = limit;
@@ -311,6 +312,10 @@ private:
     bool can_resume(shift& shift) {
         if (awaits_ == reason::start) return true;
         if (awaits_ == reason::drain) return !bookkeeping->holds_back;
+        if (awaits_ == reason::answer) {
+            ++free_turns;
+            return is_woken(shift.now);
+        }
         if (!may_go_on) return true;
         if (awaits_ == reason::backoff) return shift.now >= deadline_;
         if (awaits_ == reason::time && shift.now < deadline_) {
@@ -321,16 +326,18 @@ private:
         if (output_.blocker() != nullptr && !output_.clear(job_->now())) return false;
         if (is_spout_ && (!active || (bookkeeping != nullptr && bookkeeping->holds_back))) return false;
         ++free_turns;
-        if (awaits_ == reason::wake) return (slot_ && slot_->consume()) || shift.now >= limit_;
+        if (awaits_ == reason::wake) return is_woken(shift.now);
         if (awaits_ == reason::event) return find_event(shift);
         return awaits_ != reason::input || find_input(shift);
     }
+
+    bool is_woken(instant now) { return (slot_ && slot_->consume()) || now >= limit_; }
 
     /// Input is passed over at most once in a row, so that a deadline in the past cannot starve it.
     bool find_event(shift& shift) {
         const bool found = find_input(shift);
         if (found && (!limit_is_firm_ || input.ended() || interrupted_at_ == input.progress())) return true;
-        interrupted = shift.now >= limit_ || (slot_ && slot_->consume());
+        interrupted = is_woken(shift.now);
         if (interrupted && found) interrupted_at_ = input.progress();
         return found || interrupted;
     }

@@ -10,6 +10,14 @@
 #include <string_view>
 
 namespace sleet {
+namespace detail {
+
+/// An error after which a component cannot go on, so `skip_errors` does not apply.
+struct broken_state : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
+} // namespace detail
 
 /// A component's exception, as `job.wait()` throws it. The original is nested: see `std::rethrow_if_nested`.
 class task_error : public std::runtime_error, public std::nested_exception {

@@ -111,7 +111,7 @@ public:
             (sender.idle ? any_idle : any_active) = true;
             if (!sender.idle) least = std::min(least, sender.time);
         }
-        received_ = {any_active ? least : greatest_, any_idle && !any_active && !task_->delays_flush};
+        received_ = {any_active ? least : greatest_, any_idle && !any_active};
         pass();
     }
 
@@ -123,8 +123,9 @@ public:
                 part.watermark = in.time;
                 task_->stages.call(part, hook::watermark);
             }
-            progress out = part.own_progress.value_or(each.is_origin ? progress{} : progress{part.watermark});
-            if (!each.is_origin) out = {part.flushed ? part.watermark : std::min(out.time, part.watermark), in.idle};
+            progress out = part.own_progress.value_or(each.is_origin ? progress{} : progress{part.watermark, true});
+            if (!each.is_origin)
+                out = {part.flushed ? part.watermark : std::min(out.time, part.watermark), in.idle && out.idle};
             out.time = std::max(out.time, each.sent.time);
             if (std::exchange(each.sent, out) == out) continue;
             for (time_lane* const lane : each.outputs) lane->send(out);

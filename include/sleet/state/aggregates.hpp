@@ -1,11 +1,13 @@
 // What windows and `reduce` compute. An aggregate starts default-constructed and has `add(tuple)`. It may have
 // `merge(later)`, which takes in another, and `result()`, which is then emitted instead of the aggregate itself.
+// One whose size grows with its tuples should declare `static constexpr bool grows = true`.
 #pragma once
 
 #include <sleet/state/keys.hpp>
 
 #include <concepts>
 #include <cstdint>
+#include <exception>
 #include <optional>
 #include <type_traits>
 #include <utility>
@@ -67,7 +69,15 @@ private:
 };
 
 template <class Aggregate>
-concept mergeable = requires(Aggregate& earlier, const Aggregate& later) { earlier.merge(later); };
+concept mergeable = requires(Aggregate& earlier, Aggregate&& later) { earlier.merge(std::move(later)); };
+
+/// A window that has merged only in part is wrong for tuples that did no harm.
+template <class Aggregate, class Later>
+void merge_whole(Aggregate& earlier, Later&& later) try {
+    earlier.merge(std::forward<Later>(later));
+} catch (const std::exception& error) {
+    std::throw_with_nested(broken_state{join({"a merge failed: ", error.what()})});
+}
 
 template <class Aggregate>
 auto result_of(Aggregate&& whole) {
@@ -105,13 +115,17 @@ using maximum = detail::extreme<Part, true>;
 /// The tuples themselves.
 template <class Tuple>
 struct collect {
+    static constexpr bool grows = true;
     std::vector<Tuple> tuples;
 
     void add(Tuple tuple) { tuples.push_back(std::move(tuple)); }
     void merge(const collect& later)
-        requires std::copyable<Tuple>
+        requires std::copy_constructible<Tuple>
     {
-        tuples.insert(tuples.end(), later.tuples.begin(), later.tuples.end());
+        for (const Tuple& tuple : later.tuples) tuples.push_back(tuple);
+    }
+    void merge(collect&& later) {
+        for (Tuple& tuple : later.tuples) tuples.push_back(std::move(tuple));
     }
     [[nodiscard]] std::vector<Tuple> result() const& { return tuples; }
     [[nodiscard]] std::vector<Tuple> result() && { return std::move(tuples); }

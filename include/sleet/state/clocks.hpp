@@ -79,14 +79,14 @@ struct time_scale {
 
 template <class Graph, std::size_t... Edges>
 constexpr bool are_timed(std::index_sequence<Edges...> /*inputs*/) {
-    return (Graph::components[Graph::edges[Edges].source].timed && ...);
+    return (Graph::components[Graph::edges[Edges].source].punctual && ...);
 }
 
 template <class Graph, std::size_t Bolt>
 void require_watermarks(const context<Graph, Bolt>& /*ctx*/) {
     if constexpr (!are_timed<Graph>(edges_into<Graph, Bolt>{})) {
-        SLEET_REFUSE("[bolt] goes by event time, but one of its inputs has no watermarks; chain a sleet::event_time to "
-                     "that spout, and read from it",
+        SLEET_REFUSE("[bolt] goes by event time, but some of its input has no watermarks; chain a sleet::event_time to "
+                     "each spout upstream, and put no window by count or by the wall clock between",
                      context<Graph, Bolt>::who);
     }
 }

@@ -78,20 +78,20 @@ public:
             std::construct_at(&old, std::move(entries_.back()));
         }
         entries_.pop_back();
-        if (slots_.size() > 1024 && size() < slots_.size() / 16) shrink();
+        if (slots_.size() > 8192 && size() < capacity() / 16) shrink();
         return taken;
     }
 
     /// Keeps the memory, unless little of it was in use.
     void clear() {
-        const bool sparse = size() < slots_.size() / 16;
+        const bool sparse = size() < capacity() / 16;
         entries_.clear();
         if (sparse) *this = flat_table{};
         else slots_.assign(slots_.size(), {});
     }
 
 private:
-    /// Open addressing, at most half full, with each tag at or soon after the place that its top bits name.
+    /// Open addressing, with each tag at or soon after the place that its top bits name.
     struct slot {
         std::uint32_t tag = 0;
         std::uint32_t number = 0; ///< Of the entry, from 1.
@@ -110,17 +110,23 @@ private:
 
     /// A key that differs from itself holds a NaN. Those with one hash are one key, or each tuple would add another.
     [[gnu::always_inline]] static bool same(const Key& known, const auto& key) {
-        return known == key || (!(known == known) && !(key == key)); // NOLINT(misc-redundant-expression)
+        if constexpr (std::is_convertible_v<Key, std::string_view>) return known == key;
+        else return known == key || (!(known == known) && !(key == key)); // NOLINT(misc-redundant-expression)
     }
 
+    /// While the slots fit the cache, a second probe costs more than the space that avoids it.
+    [[nodiscard]] std::size_t capacity() const { return slots_.size() / (slots_.size() <= 8192 ? 8 : 2); }
     [[nodiscard]] std::size_t home(std::uint32_t tag) const { return tag >> shift_; }
-    [[nodiscard]] std::size_t after(std::size_t at) const { return (at + 1) & (slots_.size() - 1); }
+    [[nodiscard]] std::size_t after(std::size_t at) const { return (at + 1) & (UINT32_MAX >> shift_); }
 
     [[nodiscard, gnu::always_inline]] std::size_t number_of(const auto& key, std::uint32_t tag) const {
-        if (slots_.empty()) return 0;
+        if (slots_.empty()) [[unlikely]]
+            return 0;
         for (std::size_t at = home(tag);; at = after(at)) {
             const slot seen = slots_[at];
-            if (seen.number == 0 || (seen.tag == tag && same(entries_[seen.number - 1].key, key))) return seen.number;
+            if (seen.number == 0) return 0;
+            if (seen.tag == tag && same(entries_[seen.number - 1].key, key)) [[likely]]
+                return seen.number;
         }
     }
 
@@ -131,7 +137,7 @@ private:
     }
 
     [[gnu::noinline]] value_type& add(std::uint32_t tag, value_type&& fresh) {
-        if (2 * size() >= slots_.size()) rehash(slots_.empty() ? 29 : shift_ - 1);
+        if (size() >= capacity()) rehash(slots_.empty() ? 27 : shift_ - 1);
         value_type& added = entries_.emplace_back(std::move(fresh));
         place({tag, static_cast<std::uint32_t>(size())});
         return added;

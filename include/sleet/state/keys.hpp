@@ -4,6 +4,7 @@
 #include <sleet/component/context.hpp>
 #include <sleet/grouping/keyed.hpp>
 #include <sleet/grouping/unkeyed.hpp>
+#include <sleet/support/owned.hpp>
 #include <sleet/support/signature.hpp>
 
 #include <concepts>
@@ -22,22 +23,19 @@ struct identity {
     const T& operator()(const T& tuple) const { return tuple; }
 };
 
-/// A key outlives its tuple, so a view of text is kept as a string.
-template <class Part>
-using owned = std::conditional_t<std::is_convertible_v<Part, std::string_view>, std::string, std::remove_cvref_t<Part>>;
-
 template <auto Key, class Tuple>
 [[gnu::always_inline]] inline decltype(auto) part_of(const Tuple& tuple) {
     if constexpr (std::is_member_object_pointer_v<decltype(Key)>) return (tuple.*Key);
     else return std::apply(Key, std::tie(tuple));
 }
 
-/// As `part_of`, but with any text that is not a temporary string as a view.
+/// As `part_of`, but as a type that compares with the owned key.
 template <auto Key, class Tuple>
 [[gnu::always_inline]] inline decltype(auto) key_part_of(const Tuple& tuple) {
     using part = decltype(part_of<Key>(tuple));
     if constexpr (std::is_same_v<owned<part>, std::remove_cvref_t<part>>) return part_of<Key>(tuple);
-    else return std::string_view{part_of<Key>(tuple)};
+    else if constexpr (std::is_same_v<owned<part>, std::string>) return std::string_view{part_of<Key>(tuple)};
+    else return owned<part>(part_of<Key>(tuple));
 }
 
 template <auto Key>

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sleet/state/aggregates.hpp>
+
 #include <cstddef>
 #include <cstdint>
 #include <utility>
@@ -11,6 +13,7 @@ namespace sleet::detail {
 ///
 /// New panes go on the back, which keeps its running merge. When the front runs out, the back becomes the front, and
 /// each of its panes takes in all that follow it. So no aggregate needs an inverse, and merges keep their order.
+/// That would take quadratic memory for an aggregate that grows, whose panes are merged only when asked.
 template <class Aggregate>
 class sliding_queue {
 public:
@@ -18,8 +21,10 @@ public:
     [[nodiscard]] std::int64_t oldest() const { return panes_[first_].number; }
 
     void push(std::int64_t number, Aggregate&& value) {
-        if (back_ == panes_.size()) back_total_ = value;
-        else back_total_.merge(value);
+        if constexpr (!grows) {
+            if (back_ == panes_.size()) back_total_ = value;
+            else merge_whole(back_total_, std::as_const(value));
+        }
         panes_.push_back({number, std::move(value)});
     }
 
@@ -28,19 +33,23 @@ public:
             panes_.erase(panes_.begin(), panes_.begin() + static_cast<std::ptrdiff_t>(first_));
             first_ = 0;
             back_ = panes_.size();
-            for (std::size_t i = back_ - 1; i > 1; --i) panes_[i - 1].value.merge(panes_[i].value);
+            for (std::size_t i = back_ - 1; !grows && i > 1; --i)
+                merge_whole(panes_[i - 1].value, std::as_const(panes_[i].value));
         }
         ++first_;
     }
 
     [[nodiscard]] Aggregate total() const {
-        if (first_ == back_) return back_total_;
+        if (!grows && first_ == back_) return back_total_;
         Aggregate all = panes_[first_].value;
-        if (back_ != panes_.size()) all.merge(back_total_);
+        for (std::size_t i = first_ + 1; grows && i < panes_.size(); ++i) all.merge(panes_[i].value);
+        if (!grows && back_ != panes_.size()) all.merge(back_total_);
         return all;
     }
 
 private:
+    static constexpr bool grows = requires { requires Aggregate::grows; };
+
     struct pane {
         std::int64_t number;
         Aggregate value;

@@ -3,22 +3,35 @@
 #include <algorithm>
 #include <cstdint>
 #include <deque>
+#include <memory>
+#include <tuple>
 #include <utility>
 #include <vector>
 
 namespace sleet::detail {
 
-/// Gives tuples back by time, and by arrival within a time. Only those that came out of order pay for a heap.
+/// Gives tuples back by time, then by sender, then by arrival. Only those that came out of order pay for a heap.
 template <class Tuple>
 class time_order {
 public:
     struct item {
         std::int64_t time;
+        std::size_t sender;
         std::uint64_t serial;
         Tuple tuple;
 
+        item(std::int64_t at, std::size_t from, std::uint64_t number, Tuple&& content)
+            : time(at), sender(from), serial(number), tuple(std::move(content)) {}
+        item(item&&) = default;
+        ~item() = default;
+        /// A tuple need not be assignable.
+        item& operator=(item&& other) noexcept {
+            if (this != &other) std::destroy_at(this), std::construct_at(this, std::move(other));
+            return *this;
+        }
+
         bool operator<(const item& other) const {
-            return time != other.time ? time > other.time : serial > other.serial;
+            return std::tie(time, sender, serial) > std::tie(other.time, other.sender, other.serial);
         }
     };
 
@@ -28,11 +41,11 @@ public:
     }
 
     /// Returns the tuple's serial number.
-    std::uint64_t push(std::int64_t time, Tuple&& tuple) {
-        if (ordered_.empty() || time >= ordered_.back().time) {
-            ordered_.push_back({time, serial_, std::move(tuple)});
+    std::uint64_t push(std::int64_t time, std::size_t sender, Tuple&& tuple) {
+        if (ordered_.empty() || std::tie(time, sender) >= std::tie(ordered_.back().time, ordered_.back().sender)) {
+            ordered_.emplace_back(time, sender, serial_, std::move(tuple));
         } else {
-            strays_.push_back({time, serial_, std::move(tuple)});
+            strays_.emplace_back(time, sender, serial_, std::move(tuple));
             std::push_heap(strays_.begin(), strays_.end());
         }
         return serial_++;

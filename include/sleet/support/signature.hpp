@@ -1,6 +1,7 @@
 // The parameters of a function that is not generic.
 #pragma once
 
+#include <sleet/support/refuse.hpp>
 #include <sleet/support/type_list.hpp>
 
 #include <type_traits>
@@ -33,5 +34,15 @@ struct first_parameter<Function> {
 /// The type that a function takes first, or that a member belongs to.
 template <class Function>
 using input_of = typename first_parameter<std::remove_cvref_t<Function>>::type;
+
+/// Whether a bolt that passes its tuples on as `Named` gets that type. If not, this says why.
+template <name Who, class Named, class Tuple>
+constexpr bool passes_whole() {
+    if constexpr (!std::is_same_v<Named, Tuple>) {
+        SLEET_REFUSE("[bolt] would pass on its [tuple] as [type]; give it a lambda that takes the tuple itself", Who,
+                     type_name<Tuple>(), type_name<Named>());
+    }
+    return std::is_same_v<Named, Tuple>;
+}
 
 } // namespace sleet::detail

@@ -29,7 +29,7 @@ inline std::string describe_wait(assembly& parts, const task_core& task) {
     }
     if (task.awaits() == input || task.awaits() == event)
         return "waits for input from " + describe_senders(parts, task.stages.head().component_index);
-    if (task.awaits() == wake) return "waits for its waker";
+    if (task.awaits() == wake || task.awaits() == answer) return "waits for its waker";
     if (task.awaits() == time || task.awaits() == backoff) return "sleeps";
     if (task.bookkeeping != nullptr && task.bookkeeping->holds_back) return "waits for acks";
     return task.is_spout() && !task.active ? "waits to be activated" : "is running";

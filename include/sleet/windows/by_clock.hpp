@@ -25,11 +25,13 @@ struct store_for<session<Gap>, Clock, Key, Aggregate> {
 template <class Shape, class Clock, class Key, class Aggregate, class Results>
 class clock_windows : public late_tuples {
 public:
+    static constexpr bool ignores_watermarks = !Clock::is_event_time;
+
     /// Downstream, a result may go by its start or by any later time.
     void on_watermark(timestamp /*time*/, auto& ctx) {
         if constexpr (Clock::is_event_time) {
             store_.advance(Clock::now(ctx), ctx, emitter(ctx));
-            ctx.hold_watermark(Clock::watermark(store_.earliest_start()));
+            ctx.hold_watermark(Clock::watermark(store_.earliest_start()), true);
         }
     }
 

@@ -22,6 +22,7 @@ class count_window {
 public:
     using result = entry<key, result_type<Aggregate>>;
     using output = result;
+    static constexpr bool ignores_watermarks = true;
 
     void open(auto& ctx) { require_grouped_by<Key>(ctx); }
 

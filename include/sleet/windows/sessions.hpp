@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sleet/state/aggregates.hpp>
 #include <sleet/state/clocks.hpp>
 #include <sleet/state/holdings.hpp>
 #include <sleet/state/timed_table.hpp>
@@ -117,8 +118,8 @@ private:
         return id;
     }
 
-    run unite(run&& kept, const run& other) {
-        kept.value.merge(other.value);
+    run unite(run&& kept, run& other) {
+        merge_whole(kept.value, std::move(other.value));
         inputs.merge(other.id, kept.id);
         note_start(std::max(kept.start, other.start), -1);
         return {std::min(kept.start, other.start), std::max(kept.last, other.last), kept.id, std::move(kept.value)};
