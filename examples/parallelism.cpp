@@ -1,13 +1,17 @@
-// parallelism [WORKERS [EXECUTORS [TASKS]]]   Shows how workers, executors and tasks relate, and rebalances a live job.
+// Shows how workers, executors and tasks relate. Try:
+//
+//     parallelism plan -n 3 -e count=4
+//     parallelism --forever --ui &
+//     parallelism rebalance parallelism -n 3 -e count=4
+//     parallelism kill parallelism
 //
 //     spout --shuffle--> split --fields--> count
 
-#include <sleet/sleet.hpp>
+#include <sleet/main.hpp>
 
 #include <array>
-#include <chrono>
+#include <climits>
 #include <cstddef>
-#include <exception>
 #include <fstream>
 #include <iostream>
 #include <iterator>
@@ -17,7 +21,6 @@
 #include <thread>
 #include <vector>
 
-using namespace std::chrono_literals;
 using Counts = std::map<std::string, long>;
 
 constexpr std::array sentences{"my dog has fleas", "the cow jumped over the moon", "an apple a day",
@@ -44,10 +47,13 @@ struct Traveller {
 struct Spout : Traveller {
     using output = std::string;
     using message_id = std::size_t;
+    long remaining;
     std::array<long, sentences.size()> acked{};
 
+    explicit Spout(long count) : remaining(count) {}
+
     sleet::task<> run(auto& ctx) {
-        for (std::size_t i = 0; co_await ctx.ready(); i = (i + 1) % sentences.size()) {
+        for (std::size_t i = 0; remaining-- > 0 && co_await ctx.ready(); i = (i + 1) % sentences.size()) {
             note_thread();
             ctx.emit_tracked(i, sentences[i]);
         }
@@ -85,22 +91,8 @@ void show(const char* component, const auto& tasks) {
     }
 }
 
-int main(int argc, char** argv) try {
-    sleet::config config;
-    config.set("topology.workers", argc > 1 ? argv[1] : "2").set("topology.tasks", argc > 3 ? argv[3] : "4");
-    for (const char* component : {"spout", "split", "count"})
-        config.set(component, "sleet.executors", argc > 2 ? argv[2] : "2");
-    std::cout << sleet::plan_for<WordCount>(config) << '\n';
-
-    const auto job = sleet::start<WordCount>(config);
-    std::this_thread::sleep_for(300ms);
-    const auto result =
-        job.rebalance(sleet::config{}.workers(3).executors("spout", 1).executors("split", 1).executors("count", 4));
-    std::cout << "After the rebalance:\n" << result.plan << '\n';
-    std::this_thread::sleep_for(300ms);
-    job.stop();
-    job.wait();
-
+/// Checks the counts against the sentences that were acked.
+int report(const sleet::job<WordCount>& job) {
     show("spout", job.instances<"spout">());
     show("split", job.instances<"split">());
     show("count", job.instances<"count">());
@@ -119,7 +111,20 @@ int main(int argc, char** argv) try {
               << acked << " sentences were acked, and "
               << (counted == expected ? "every count is exact\n" : "THE COUNTS DIFFER\n");
     return counted == expected ? 0 : 1;
-} catch (const std::exception& error) {
-    std::cerr << "parallelism: " << error.what() << '\n';
-    return 1;
+}
+
+int main(int argc, char** argv) {
+    sleet::config defaults = sleet::config{}.workers(2);
+    for (const char* component : {"spout", "split", "count"}) defaults.executors(component, 2).tasks(component, 4);
+
+    const auto read = [](const std::vector<std::string>& arguments) {
+        for (const std::string& argument : arguments) {
+            if (argument != "--forever") throw sleet::usage_error("unknown argument `" + argument + "`");
+        }
+        return sleet::with<"spout">(arguments.empty() ? 100'000 : LONG_MAX);
+    };
+    return sleet::main<WordCount>(
+        argc, argv, defaults,
+        sleet::usage{"[--forever]", "Counts the words of a few sentences, or with --forever until it is stopped."},
+        read, report);
 }

@@ -37,6 +37,7 @@ std::unique_ptr<Crew> launch(const typename Crew::options& how, const config& gi
         using graph = typename Topology::graph;
         const auto recipes = make_recipes<graph>(std::make_index_sequence<graph::components.size()>{}, arguments...);
         std::unique_ptr<Crew> made{new Crew(blueprint_of<graph>::value, layers_for<Topology>(given), how)};
+        if constexpr (graph::is_metered) graph::attach(made->parts());
         made->start(recipes);
         return made;
     } else {
@@ -128,12 +129,19 @@ public:
         return instances<Component>();
     }
 
-private:
+    void metrics() const {
+        static_assert(
+            sizeof(Topology) == 0,
+            "sleet: this job keeps no metrics; include <sleet/metrics.hpp>, and start sleet::metered<Topology>");
+    }
+
+protected:
     [[nodiscard]] detail::engine& engine() const {
         if (!engine_) throw std::logic_error("the job was moved from");
         return *engine_;
     }
 
+private:
     std::unique_ptr<detail::engine> engine_;
 };
 

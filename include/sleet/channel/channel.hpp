@@ -60,10 +60,12 @@ public:
     channel(const channel&) = delete;
     channel& operator=(const channel&) = delete;
 
-    /// Destroys the tuples that were not taken. Both sides must have finished.
-    ~channel() {
+    ~channel() { close(); }
+
+    /// Destroys the tuples that were not taken, and leaves only the counts. Both sides must have finished.
+    [[gnu::noinline]] void close() {
         if (tail_ == nullptr) return;
-        tail_->end = cursor();
+        std::exchange(tail_, nullptr)->end = cursor();
         block* const head = head_.load(std::memory_order_relaxed);
         for (block* at = head; at != nullptr; at = at->next.load(std::memory_order_relaxed)) {
             kind_->slot.destroy(at == head ? read_ : at->begin, at->end);
@@ -81,6 +83,7 @@ public:
         head_.store(tail_, std::memory_order_relaxed);
         cursor_.store(read_, std::memory_order_relaxed);
         tripwire_.store(read_, std::memory_order_relaxed);
+        origin_.store(address(read_), std::memory_order_relaxed);
     }
 
     [[nodiscard]] const channel_kind& kind() const { return *kind_; }
@@ -120,7 +123,19 @@ public:
     }
 
     [[nodiscard]] std::uint64_t sent() const {
-        return (sealed_bytes_ + static_cast<std::size_t>(cursor() - tail_->begin)) / kind_->slot.size;
+        return (address(cursor()) - origin_.load(std::memory_order_relaxed)) / kind_->slot.size;
+    }
+
+    /// As `sent`, from any thread. `append` stores both words with release while `version_` is odd. So if either
+    /// acquire here sees a store of one that is under way, the second look at the version differs from the first.
+    [[nodiscard]] std::uint64_t observe_sent() const {
+        for (;; std::this_thread::yield()) {
+            const unsigned version = version_.load(std::memory_order_acquire);
+            const std::uintptr_t bytes =
+                address(cursor_.load(std::memory_order_acquire)) - origin_.load(std::memory_order_acquire);
+            if (version % 2 == 0 && version == version_.load(std::memory_order_relaxed))
+                return bytes / kind_->slot.size;
+        }
     }
 
     /// Sequentially consistent: see `take`.
@@ -208,6 +223,8 @@ private:
     static constexpr std::size_t max_block_bytes = std::size_t{32} << 10U;
     static constexpr std::uint64_t no_request = static_cast<std::uint64_t>(-1);
 
+    static std::uintptr_t address(const std::byte* at) { return reinterpret_cast<std::uintptr_t>(at); }
+
     [[gnu::noinline]] void trip() {
         if (announce()) sender_->home().owe(receiver_->home());
     }
@@ -228,10 +245,14 @@ private:
         fresh->next.store(nullptr, std::memory_order_relaxed);
         fresh->front = record;
         tail_->end = cursor();
-        sealed_bytes_ += static_cast<std::size_t>(tail_->end - tail_->begin);
+        const std::uintptr_t bytes = address(tail_->end) - origin_.load(std::memory_order_relaxed);
         std::exchange(tail_, fresh)->next.store(fresh, std::memory_order_release);
         limit_ = fresh->begin;
+        const unsigned version = version_.load(std::memory_order_relaxed);
+        version_.store(version + 1, std::memory_order_relaxed);
+        origin_.store(address(limit_) - bytes, std::memory_order_release);
         cursor_.store(limit_, std::memory_order_release);
+        version_.store(version + 2, std::memory_order_release);
     }
 
     // Written by the sender for each tuple.
@@ -240,7 +261,8 @@ private:
     std::atomic<std::byte*> tripwire_{nullptr}; ///< Where the receiver stopped, or null while it has the channel.
     block* tail_ = nullptr;
     block* oldest_ = nullptr;
-    std::uint64_t sealed_bytes_ = 0;
+    std::atomic<std::uintptr_t> origin_{0}; ///< Where the first tuple would be, if all lay before the cursor.
+    std::atomic<unsigned> version_{0};
 
 public:
     bool congested = false; ///< For the sender.

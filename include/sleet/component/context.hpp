@@ -46,7 +46,8 @@ public:
                                  detail::position(Graph::components[Component].streams, Stream.view())) > 0;
 
     context(const detail::site& at, detail::stage& part)
-        : basic_context(at, Component, part), outlets_(at), tracker_(at, Component), roots_(at, Component) {}
+        : basic_context(at, Component, part), outlets_(at), tracker_(at, Component), roots_(at, Component),
+          meter_(at, Component, tracker_) {}
     context(const context&) = delete;
     context& operator=(const context&) = delete;
 
@@ -201,6 +202,7 @@ public:
     /// Fails the current input, and with it each of its roots.
     void fail() {
         require_bolt();
+        if constexpr (Graph::is_metered) meter_.fails(tracker_);
         if constexpr (is_tracked) tracker_.fail();
     }
 
@@ -291,6 +293,7 @@ private:
     [[no_unique_address]] std::conditional_t<is_tracked, detail::tracker, detail::untracked> tracker_;
     [[no_unique_address]] std::conditional_t<is_tracked_spout, detail::pending_ids<Graph, Component>, detail::untracked>
         roots_;
+    [[no_unique_address]] typename Graph::meter meter_;
 };
 
 } // namespace sleet

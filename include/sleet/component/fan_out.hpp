@@ -72,6 +72,7 @@ public:
     [[gnu::always_inline]] void emit(auto& task, [[maybe_unused]] Target target, [[maybe_unused]] Value&& value) {
         if constexpr (check_emit<Stream, !std::is_same_v<Target, any_task>, Value>()) {
             using subscribers = edges_from<Graph, Source, index_of<Stream>>;
+            if constexpr (Graph::is_metered) task.template member<Source>().meter().emits();
             if constexpr (subscribers::size() == 0) {
                 if (task.template member<Source>().traced)
                     trace(event::emit, declaration::id, task.index, Stream, {}, 0);

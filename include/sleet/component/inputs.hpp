@@ -104,6 +104,7 @@ struct next_awaiter<Graph, Task, Limit, std::index_sequence<First, Rest...>> : c
 
     [[nodiscard, gnu::always_inline]] static next_awaiter at(Task& task, Limit limit,
                                                              [[maybe_unused]] std::source_location site) {
+        if constexpr (Graph::is_metered) task.template member<bolt>().meter().release();
         const next_awaiter made{{}, &task, limit};
         if constexpr (awaits_eagerly) made.staged().begin(std::uint64_t{site.line()} << 32U | site.column());
         return made;
@@ -150,6 +151,7 @@ private:
         tuple&& content = task->template member<bolt>().template unpack<Edge>(*slot);
         if constexpr (std::is_same_v<tuple, value>) into.emplace(std::move(content));
         else into.emplace(std::in_place_type<tuple>, std::move(content));
+        if constexpr (Graph::is_metered) task->template member<bolt>().meter().take();
         std::destroy_at(slot);
         task->input.unread.first += sizeof *slot;
     }

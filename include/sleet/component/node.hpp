@@ -72,6 +72,10 @@ public:
     void prepare(std::size_t edge, const route& route) override { this->outlets_.prepare(edge, route); }
 
     bool recover(hook during) override {
+        if constexpr (Graph::is_metered && !Graph::components[Index].is_spout) {
+            if (during == hook::work) meter().fails(anchors());
+            if (during == hook::work && form_of(inputs{}) == form::coroutine) meter().release();
+        }
         if (during == hook::work) fail_input();
         if constexpr (std::is_same_v<policy, end_job>) return false;
         else return recovery_.recover(this->core(), *this, during, form_of(inputs{}) == form::coroutine);
@@ -107,6 +111,7 @@ public:
     /// Gives a tracked spout one of its ids back.
     template <class Id>
     void receive(Id id, pending_roots::verdict outcome) {
+        if constexpr (Graph::is_metered) meter().hears(outcome);
         try {
             if (outcome == pending_roots::verdict::acked) call_with_id<ack_hook, who>(component_, std::move(id), ctx());
             else if (outcome != pending_roots::verdict::retry)
@@ -119,6 +124,7 @@ public:
     }
 
     auto& anchors() { return this->tracker_; }
+    auto& meter() { return this->meter_; }
 
 protected:
     ~node() { discard(); }
@@ -155,11 +161,13 @@ private:
 
     template <class Tuple>
     [[gnu::always_inline]] void execute(Tuple&& tuple) {
+        if constexpr (Graph::is_metered) meter().enter();
         try {
             component_.execute(std::forward<Tuple>(tuple), ctx());
         } catch (...) {
             this->core().stages.blame(*this, hook::work);
         }
+        if constexpr (Graph::is_metered) meter().leave();
     }
 
     void call_rare(hook which) {

@@ -58,6 +58,7 @@ public:
             const ack_message opening = add(root.edges);
             keep(opening.entry, std::move(id));
             anchors.send(opening);
+            if constexpr (Graph::is_metered) spout().meter().roots(opening.entry);
         } else if (acking_) { // An `ack` that emits would recurse without end.
             keep(add_delayed({}, verdict::acked), std::move(id));
         } else {
@@ -97,6 +98,7 @@ private:
     void deliver(std::uint32_t index, verdict outcome) override {
         id_type id = std::move(*ids_[index]); // NOLINT(misc-const-correctness)
         ids_[index].reset();
+        if constexpr (Graph::is_metered) spout().meter().completes(index, outcome);
         if (outcome < verdict::acked) last_failure_ = static_cast<failure>(outcome);
         spout().receive(std::move(id), outcome);
     }

@@ -69,9 +69,17 @@ constexpr std::array<edge_shape, sizeof...(Inputs)> edges_of(type_list<Inputs...
     return {Inputs::shape()...};
 }
 
+struct no_meter {
+    explicit no_meter(const auto&... /*place*/) {}
+};
+
 /// A topology's components and subscriptions by index, as values and as types.
 template <class... Declarations>
 struct graph {
+    static constexpr bool is_metered = false;
+    /// What each stage counts with.
+    using meter = no_meter;
+
     using declarations = type_list<read_component<Declarations>...>;
     using subscriptions = decltype((type_list<>{} + ... + typename read_component<Declarations>::inputs{}));
 

@@ -65,6 +65,11 @@ public:
     [[nodiscard]] std::stop_token stop_token() const { return stop_.get_token(); }
     [[nodiscard]] std::stop_token abort_token() const { return abort_.get_token(); }
 
+    [[nodiscard]] bool has_failed() {
+        const std::lock_guard lock{mutex_};
+        return error_ != nullptr;
+    }
+
     /// Waits for requests that are under way, so the job may be destroyed as soon as one has ended it.
     void rethrow() {
         const std::lock_guard lock{mutex_};

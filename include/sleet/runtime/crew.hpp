@@ -38,6 +38,7 @@ public:
 
     control job;
     std::mutex mutex;
+    bool active = true;              ///< Whether the spouts may run. Guarded by `mutex`.
     std::condition_variable changed; ///< A seat was left, or a task was attended.
 
     crew(const crew&) = delete;
@@ -64,6 +65,11 @@ public:
     }
 
     [[nodiscard]] assembly& parts() { return parts_; }
+
+    [[nodiscard]] bool is_over() {
+        const std::lock_guard lock{mutex};
+        return has_ended();
+    }
 
     [[nodiscard]] plan layout() {
         const std::lock_guard lock{mutex};

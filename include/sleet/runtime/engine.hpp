@@ -48,10 +48,10 @@ public:
         return next;
     }
 
-    void set_active(bool active) {
-        check_caller(active ? "activate" : "deactivate");
+    void set_active(bool on) {
+        check_caller(on ? "activate" : "deactivate");
         const std::lock_guard turn{steering_mutex_};
-        steer([&](steering& helm) { helm.set_active(active); });
+        steer([&](steering& helm) { helm.set_active(on); });
     }
 
 private:

@@ -23,6 +23,25 @@ protected:
     ~timekeeper() = default;
 };
 
+enum class activity : unsigned char {
+    running,
+    awaiting, ///< A bolt that sleeps, or waits for a call.
+    queued,   ///< Behind a sibling.
+    held,     ///< By back pressure, deactivation or the pending cap.
+    starved   ///< Of input, or finished.
+};
+
+/// What a metered task tells of itself.
+class observer {
+public:
+    virtual void begins(activity next, instant now) = 0;
+    /// Called while the exception is being handled.
+    virtual void throws(const stage& culprit, instant now) = 0;
+
+protected:
+    ~observer() = default;
+};
+
 /// A task's stages, upstream first, and the order in which their hooks and control records go.
 class stage_set {
 public:
@@ -30,6 +49,7 @@ public:
     bool wary = false;
     bool spout_at_cap = false; ///< The reason for the latest `unblock`.
     timekeeper* times = nullptr;
+    observer* watcher = nullptr;
 
     explicit stage_set(control& job) : job_(&job) {}
 
@@ -52,6 +72,7 @@ public:
     /// Deals with the exception that is being handled.
     [[gnu::cold, gnu::noinline]] void blame(stage& culprit, hook during) {
         culprit.errors.fetch_add(1, std::memory_order_relaxed);
+        if (watcher != nullptr) watcher->throws(culprit, job_->now());
         if (culprit.recover(during)) return;
         wary = true;
         job_->fail({culprit.component, culprit.task_index});

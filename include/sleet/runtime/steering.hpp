@@ -57,7 +57,7 @@ public:
     }
 
     void set_active(bool active) {
-        active_ = active;
+        crew_->active = active;
         for_each_task([&](task_core& task, order& change, std::size_t /*component*/) {
             if (task.is_spout() && !crew_->has_ended()) summon(task, change, true);
         });
@@ -113,7 +113,7 @@ private:
             lock.lock();
         }
         acknowledge(change);
-        task.active = active_;
+        task.active = crew_->active;
         if (change.to == nullptr) return false;
         std::exchange(change.to, nullptr)->adopt(task);
         change.from->forget_task();
@@ -130,7 +130,6 @@ private:
     crew* crew_;
     list<list<order>> orders_; ///< By component and task.
     std::size_t awaited_ = 0;
-    bool active_ = true;
 };
 
 } // namespace sleet::detail

@@ -63,18 +63,23 @@ public:
     outcome turn(shift& shift) {
         const instant slice_end = shift.now + time_slice;
         input.collect(*this);
+        report(activity::running, shift.now);
         watermarks_read_ = false;
         for (;;) {
             const bool punctual = !shift.alone || bookkeeping != nullptr || stages.next_tick() != never || !life_ ||
                                   limit_ != never || (is_spout_ && stages.times != nullptr);
             calls.begin(quantum_size(punctual));
-            if (summoned.is_pending()) return outcome::runnable;
+            if (summoned.is_pending()) {
+                report(activity::queued, shift.now);
+                return outcome::runnable;
+            }
             const outcome result = run_quantum(shift);
             const instant began = std::exchange(shift.now, job_->now());
             calls.end(shift.now - began, punctual ? short_quantum : long_quantum);
             if (!is_spout_) shift.received += calls.used();
             if (result == outcome::runnable && shift.now < slice_end && job_->simulation() == nullptr) continue;
             if (opened_ && !finished_) stages.pass_watermarks();
+            if (stages.watcher != nullptr) report(activity_after(result), job_->now());
             return result;
         }
     }
@@ -98,8 +103,10 @@ public:
 
     /// Ticks and times out without waiting for a turn, however many siblings are queued.
     void ring_alarm(shift& shift) {
+        report(activity::running, shift.now);
         calls.begin(short_quantum);
         keep_time(shift);
+        if (stages.watcher != nullptr) report(activity::queued, shift.now = job_->now());
         wake();
     }
 
@@ -137,9 +144,11 @@ public:
 
     /// Blocks the executor until the deadline, or until the task is hurried.
     [[gnu::noinline]] void wait_in_place(instant deadline) {
+        if (stages.watcher != nullptr) report(deadline == never ? activity::held : activity::awaiting, job_->now());
         if (simulator* const simulation = job_->simulation()) simulation->wait_in_place(*this, deadline);
         else home().bell.wait(doorbell::urgent, deadline);
         home().bell.ring(doorbell::work); // The wait may have forgotten a ring that was for the executor.
+        if (stages.watcher != nullptr) report(activity::running, job_->now());
     }
 
     /// The second look that `stages.wary` asks for, before `sender` calls the chained `bolt`.
@@ -195,6 +204,20 @@ private:
     };
 
     pause until(reason awaits) { return {{}, {}, this, awaits}; }
+
+    void report(activity next, instant now) const {
+        if (stages.watcher != nullptr) stages.watcher->begins(next, now);
+    }
+
+    [[nodiscard]] activity activity_after(outcome result) const {
+        if (result == outcome::runnable) return activity::queued;
+        if (finished_ || awaits_ == reason::drain) return activity::starved;
+        if (output_.blocker() != nullptr ||
+            (is_spout_ && (!active || (bookkeeping != nullptr && bookkeeping->holds_back))))
+            return activity::held;
+        return is_spout_ || awaits_ == reason::input || awaits_ == reason::event ? activity::starved
+                                                                                 : activity::awaiting;
+    }
 
     task<> live() {
         stage& head = stages.head();

@@ -30,7 +30,7 @@ public:
     [[nodiscard]] std::string_view component() const { return component_; }
     [[nodiscard]] std::size_t task_index() const { return task_index_; }
 
-private:
+    /// The text of the exception that is being handled.
     static std::string current_message() {
         try {
             throw;
@@ -45,6 +45,7 @@ private:
         }
     }
 
+private:
     std::string_view component_;
     std::size_t task_index_;
 };

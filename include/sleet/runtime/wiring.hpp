@@ -21,12 +21,15 @@ public:
         std::size_t target = 0;
         channel_kind kind;
         channel* channels = nullptr; ///< By sender, then by receiver.
+        std::size_t count = 0;
     };
 
     explicit wiring(const plan& layout) : layout_(&layout) {}
     wiring(const wiring&) = delete;
     wiring& operator=(const wiring&) = delete;
-    ~wiring() { disconnect(); }
+    [[gnu::cold, gnu::noinline]] ~wiring() {
+        for (const edge& each : edges_) delete[] each.channels;
+    }
 
     /// Edges are numbered in the order added. The result is valid until the next call.
     [[gnu::cold]] channel_kind& add(std::size_t source, std::size_t target, const slot_type& slot, bool has_channels) {
@@ -52,6 +55,7 @@ public:
         if (count == 0) return added.kind;
         added.kind.limits = {slot, count};
         added.channels = new channel[count];
+        added.count = count;
         return added.kind;
     }
 
@@ -72,7 +76,9 @@ public:
 
     /// Destroys the tuples still in flight. Every task must have finished.
     [[gnu::cold, gnu::noinline]] void disconnect() {
-        for (edge& each : edges_) delete[] std::exchange(each.channels, nullptr);
+        for (const edge& each : edges_) {
+            for (std::size_t i = 0; i < each.count; ++i) each.channels[i].close();
+        }
     }
 
     [[nodiscard]] const list<edge>& edges() const { return edges_; }

@@ -96,8 +96,8 @@ public:
         steer([&] { helm_.rebalance(layout_in_force().rebalanced(changes)); });
     }
 
-    void set_active(bool active) {
-        steer([&] { helm_.set_active(active); });
+    void set_active(bool on) {
+        steer([&] { helm_.set_active(on); });
     }
 
     [[nodiscard]] std::string trace() {

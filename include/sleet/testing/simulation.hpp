@@ -54,6 +54,7 @@ public:
     void rebalance(const config& changes) { crew_->rebalance(changes); }
     void deactivate() { crew_->set_active(false); }
     void activate() { crew_->set_active(true); }
+    [[nodiscard]] auto metrics() const { return Topology::graph::read(*crew_); }
     [[nodiscard]] sleet::plan plan() const { return crew_->layout(); }
     [[nodiscard]] std::uint64_t error_count(std::string_view component) const { return crew_->error_count(component); }
 

@@ -4,7 +4,9 @@
 #include <sleet/support/list.hpp>
 #include <sleet/tracking/lineage.hpp>
 
+#include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <mutex>
 #include <utility>
@@ -52,6 +54,16 @@ private:
     std::size_t ackers_;
 };
 
+/// What one stage's handles share. The counts are statistics, so relaxed.
+struct ack_account {
+    std::shared_ptr<ack_office> office;
+    std::atomic<std::uint64_t> held{0};
+    std::atomic<std::uint64_t> acked{0};
+    std::atomic<std::uint64_t> failed{0};
+
+    explicit ack_account(std::shared_ptr<ack_office> at) : office(std::move(at)) {}
+};
+
 } // namespace detail
 
 /// An input that a bolt has kept, from `ctx.hold()`. Its tree stays open until this is acked, failed or dropped, which
@@ -66,7 +78,7 @@ public:
         held taken{std::move(other)};
         fail();
         tuple_ = std::move(taken.tuple_);
-        office_ = std::move(taken.office_);
+        account_ = std::move(taken.account_);
         return *this;
     }
     ~held() { fail(); }
@@ -76,21 +88,25 @@ public:
 
     /// Gives the tuple's roots a whole `message_timeout` again.
     void reset_timeout() const {
-        if (office_) office_->post(tuple_, detail::signal::extend);
+        if (account_) account_->office->post(tuple_, detail::signal::extend);
     }
 
 private:
     friend detail::tracker;
 
-    held(detail::lineage tuple, std::shared_ptr<detail::ack_office> office)
-        : tuple_(std::move(tuple)), office_(std::move(office)) {}
+    held(detail::lineage tuple, std::shared_ptr<detail::ack_account> account)
+        : tuple_(std::move(tuple)), account_(std::move(account)) {
+        account_->held.fetch_add(1, std::memory_order_relaxed);
+    }
 
     void resolve(detail::signal says) {
-        if (office_) std::exchange(office_, nullptr)->post(std::exchange(tuple_, {}), says);
+        if (!account_) return;
+        (says == detail::signal::ack ? account_->acked : account_->failed).fetch_add(1, std::memory_order_relaxed);
+        std::exchange(account_, nullptr)->office->post(std::exchange(tuple_, {}), says);
     }
 
     mutable detail::lineage tuple_; ///< Anchoring to it adds an edge.
-    std::shared_ptr<detail::ack_office> office_;
+    std::shared_ptr<detail::ack_account> account_;
 };
 
 } // namespace sleet

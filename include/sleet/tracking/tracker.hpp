@@ -35,7 +35,7 @@ public:
     lineage current;
 
     [[gnu::cold]] tracker(const site& at, std::size_t component)
-        : office_(ack_commons::of(*at.parts).office),
+        : account_(std::make_shared<ack_account>(ack_commons::of(*at.parts).office)),
           counter_(golden * ((at.parts->layout().components()[component].first_task_id + at.task_index) << 44U)) {
         for (const wiring::edge& edge : at.parts->wires().edges()) {
             if (edge.source == component && edge.target == at.parts->acker()) {
@@ -84,7 +84,8 @@ public:
     }
 
     /// A handle is one more child of the input, so the input itself is still acked as usual.
-    held hold() { return current.roots.empty() ? held{} : held{child(), office_}; }
+    held hold() { return current.roots.empty() ? held{} : held{child(), account_}; }
+    [[nodiscard]] const ack_account& account() const { return *account_; }
 
     /// Calls `act` with `stand_in` as the current input.
     template <class Act>
@@ -149,7 +150,7 @@ private:
     }
 
     std::span<channel> to_ackers_;
-    std::shared_ptr<ack_office> office_;
+    std::shared_ptr<ack_account> account_;
     std::uint64_t counter_;
 };
 
