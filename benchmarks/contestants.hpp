@@ -33,6 +33,7 @@ std::uint64_t hop(std::size_t count);
 std::uint64_t pipeline(std::size_t count);
 std::uint64_t chained(std::size_t count);
 std::uint64_t word_count(std::size_t count, layout threads);
+std::uint64_t metered_word_count(std::size_t count, layout threads);
 std::uint64_t tracked_word_count(std::size_t count, layout threads);
 std::uint64_t keyed(std::size_t count, std::size_t tasks);
 paced_run paced(std::size_t count);

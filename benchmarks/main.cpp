@@ -81,8 +81,15 @@ std::vector<workload> workloads() {
         words_per_sentence,
         {{"sleet", million, [](std::size_t n) { return with_sleet::tracked_word_count(n, {1, 2, 2}); }},
          {"untracked", million, [](std::size_t n) { return with_sleet::word_count(n, {1, 2, 2}); }, 0.7}}};
-    return {hop,     pipeline, chained,  word_count({1, 1, 1}), word_count({1, 2, 2}), word_count({2, 4, 4}),
-            tracked, keyed(4), keyed(64)};
+    const workload metered{
+        "metered word count 1/2/2/1",
+        reference::word_count_loop,
+        words_per_sentence,
+        {{"sleet", million / 4, [](std::size_t n) { return with_sleet::metered_word_count(n, {1, 2, 2}); }},
+         {"unmetered", million / 4, [](std::size_t n) { return with_sleet::word_count(n, {1, 2, 2}); }, 0.98}},
+        101};
+    return {hop,     pipeline, chained,  word_count({1, 1, 1}), word_count({1, 2, 2}), word_count({2, 4, 4}), tracked,
+            metered, keyed(4), keyed(64)};
 }
 
 void print_paced(const char* name, paced_run (*run)(std::size_t), std::size_t count) {
@@ -139,7 +146,7 @@ void run(std::vector<std::string_view> names) {
     };
     print_race_header();
     for (const workload& work : workloads()) {
-        if (wanted(work.name)) race(work, quick ? 1 : 9, divisor);
+        if (wanted(work.name)) race(work, quick ? 1 : work.rounds, divisor);
     }
     for (std::size_t i = 0, printed = 0; i < operators_with_sleet().size(); ++i) {
         if (!wanted(std::string{"operator "} + operators_with_sleet()[i].name)) continue;

@@ -31,6 +31,7 @@ struct workload {
     program oracle;
     std::size_t tuples_per_input;
     std::vector<contestant> contestants; ///< sleet is the first.
+    std::size_t rounds = 9;
 };
 
 template <class Work>

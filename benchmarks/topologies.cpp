@@ -4,7 +4,7 @@
 #include "pacing.hpp"
 #include "workloads.hpp"
 
-#include <sleet/sleet.hpp>
+#include <sleet/metrics.hpp>
 
 namespace bench::with_sleet {
 namespace {
@@ -73,16 +73,16 @@ std::uint64_t checksum_of(std::size_t count, const sleet::config& settings = {})
     return job.template instances<"sink">()[0].checksum;
 }
 
-template <class Spout>
+template <class Spout, template <class> class Wrap = std::type_identity_t>
 std::uint64_t count_words(std::size_t count, layout threads) {
     using WordCount = sleet::topology<sleet::spout<"source", Spout>,
                                       sleet::bolt<"split", Split, sleet::from<"source", sleet::shuffle>>,
                                       sleet::bolt<"count", Count, sleet::from<"split", sleet::fields<&Word::text>>>,
                                       sleet::bolt<"sink", SumTallies, sleet::from<"count", sleet::shuffle>>>;
-    return checksum_of<WordCount>(count, sleet::config{}
-                                             .executors("source", threads.spouts)
-                                             .executors("split", threads.splits)
-                                             .executors("count", threads.counts));
+    return checksum_of<Wrap<WordCount>>(count, sleet::config{}
+                                                   .executors("source", threads.spouts)
+                                                   .executors("split", threads.splits)
+                                                   .executors("count", threads.counts));
 }
 
 } // namespace
@@ -97,6 +97,10 @@ std::uint64_t pipeline(std::size_t count) { return checksum_of<Pipeline<sleet::s
 std::uint64_t chained(std::size_t count) { return checksum_of<Pipeline<sleet::chained>>(count); }
 
 std::uint64_t word_count(std::size_t count, layout threads) { return count_words<Source<Sentences>>(count, threads); }
+
+std::uint64_t metered_word_count(std::size_t count, layout threads) {
+    return count_words<Source<Sentences>, sleet::metered>(count, threads);
+}
 
 std::uint64_t tracked_word_count(std::size_t count, layout threads) {
     return count_words<TrackedSource>(count, threads);

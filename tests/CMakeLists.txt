@@ -23,6 +23,12 @@ endforeach()
 
 add_test(NAME examples COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/examples/check $<TARGET_FILE_DIR:word_count>)
 
+find_package(Python3 3.11 QUIET)
+if(Python3_FOUND)
+    add_test(NAME command_line
+             COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/command_line/check.py $<TARGET_FILE:parallelism>)
+endif()
+
 if(NOT SLEET_SANITIZE)
     # It replaces operator new, as the sanitizers do.
     add_executable(memory_tests memory/memory.cpp memory/heap.cpp)

@@ -260,6 +260,9 @@ using Wrong = Hop<Source<Timed>, event_time<&Timed::key>, chained>;
 using Wrong = Hop<Source<Timed>, window<tumbling<std::chrono::seconds{1}>, count>, global>;
 #elif defined(GENERIC_LAMBDA)           // name the type of its parameter
 using Wrong = Hop<Source<>, map<[](auto number) { return number; }>, shuffle>;
+#elif defined(METRICS_NOT_KEPT)         // sleet::metered
+using Wrong = Right;
+void wrong() { run<Right>().metrics(); }
 #elif defined(TEMPORARY_TASK)           // only a named task
 static_assert(detail::has_gcc_12_faults, "this compiler needs no rule that it can await only a named task");
 task<> write(Word word);

@@ -67,7 +67,10 @@ struct meter_board {
     std::mutex mutex; ///< For the errors.
     std::deque<error_report> errors;
 
-    explicit meter_board(assembly& parts) : started(parts.job().now()), stages(parts.layout().components().size()) {
+    explicit meter_board(assembly& parts) : stages(parts.layout().components().size()) {}
+
+    void start(assembly& parts) {
+        started = parts.job().now();
         std::array<duration, 15> tries{};
         for (duration& cost : tries) {
             const instant before = parts.job().now();

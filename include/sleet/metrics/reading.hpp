@@ -16,6 +16,7 @@ namespace sleet::detail {
 
 /// Call this before the job starts.
 inline void attach_meters(assembly& parts) {
+    meter_board::of(parts).start(parts);
     for (std::size_t c = 0; c < parts.layout().components().size(); ++c) {
         for (task_core* const task : parts.tasks(c))
             task->stages.watcher = &parts.keep<task_meter>(meter_board::of(parts));
