@@ -37,11 +37,11 @@ if(NOT SLEET_SANITIZE)
 
     # The simulation must catch a bug that shows only in some orders of events: an acker that lets a late message
     # count for the next root in the same slot.
-    set(acker ${PROJECT_SOURCE_DIR}/include/sleet/tracking/acker.hpp)
+    set(acker ${PROJECT_SOURCE_DIR}/include/sleet/tracking/tree_table.hpp)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${acker})
     file(READ ${acker} code)
     string(REPLACE "message.root < known.root || " "" code "${code}")
-    file(CONFIGURE OUTPUT planted/sleet/tracking/acker.hpp CONTENT "${code}" @ONLY)
+    file(CONFIGURE OUTPUT planted/sleet/tracking/tree_table.hpp CONTENT "${code}" @ONLY)
     add_executable(planted_bug simulation.cpp)
     target_include_directories(planted_bug BEFORE PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/planted)
     target_compile_options(planted_bug PRIVATE -O0)

@@ -5,6 +5,7 @@
 #include <sleet/cli/progress.hpp>
 #include <sleet/cli/remote.hpp>
 #include <sleet/signals.hpp>
+#include <sleet/storm/verbs.hpp>
 #include <sleet/ui.hpp>
 
 #include <exception>
@@ -46,14 +47,17 @@ int run_job(const command& given, const std::string& program, Finish& finish, co
 }
 
 template <class Topology, class Callbacks, class Withs>
-int obey(command given, const std::string& program, config settings, const usage& own, Callbacks callbacks,
-         const Withs& fixed) {
+int obey(command given, std::optional<storm::link>& host, const std::string& program, config settings, const usage& own,
+         Callbacks callbacks, const Withs& fixed) {
+    constexpr bool reads_results = !std::is_same_v<std::tuple_element_t<1, Callbacks>, ignore_results>;
     if (given.wants_help) {
         system::print(join({"Usage: ", program, " [VERB] [OPTIONS] ", own.arguments, "\n", own.description,
                             own.description.empty() ? "" : "\n", help_text}));
         return 0;
     }
     if (given.is_remote()) return command_job(given), 0;
+
+    const config from_command_line = given.settings;
 
     // What the command line has set is stronger than what the program has.
     const auto withs = std::tuple_cat(fixed, withs_from(std::get<0>(callbacks), given.own, settings));
@@ -63,6 +67,17 @@ int obey(command given, const std::string& program, config settings, const usage
         return std::apply(
             [&](const auto&... each) { return run_job<Topology>(given, program, std::get<1>(callbacks), each...); },
             withs);
+    if (host) std::apply([&](const auto&... each) { storm::serve<Topology>(*host, given.settings, each...); }, withs);
+    if (given.verb == "flux") {
+        if (reads_results)
+            system::print_error(program +
+                                ": note: on Storm nothing reads the finished job; write results from `close`\n");
+        const storm::launcher start{program, given.name.value_or(program), from_command_line, given.own};
+        return std::apply(
+                   [&](const auto&... each) { system::print(storm::flux<Topology>(start, given.settings, each...)); },
+                   withs),
+               0;
+    }
     const plan layout = plan_for<Topology>(given.settings);
     if (given.verb == "dot") system::print(to_dot<Topology>(given.settings));
     else system::print(given.wants_json ? plan_json(layout).text + '\n' : to_string(layout));
@@ -80,15 +95,19 @@ int main(int argc, const char* const* argv, const Given&... given) {
     using namespace detail;
     const std::vector<std::string> all(argv, argv + argc);
     const std::string program = all.empty() ? "sleet" : all[0].substr(all[0].rfind('/') + 1);
+    std::optional<storm::link> host;
     try {
         command read = command_reader{std::span{all}.subspan(all.empty() ? 0 : 1)}.read();
-        return obey<Topology>(std::move(read), program, one_among<config>(given...), one_among<usage>(given...),
+        if (read.verb == "multilang" && !read.wants_help) host.emplace(); // Before the callback, which may print.
+        return obey<Topology>(std::move(read), host, program, one_among<config>(given...), one_among<usage>(given...),
                               both_callbacks(std::tuple_cat(unless_setting(given)...)),
                               std::tuple_cat(if_with(given)...));
     } catch (const std::invalid_argument& error) {
+        if (host) host->leave(2, error.what());
         system::print_error(join({program, ": ", error.what(), "\nTry `", program, " --help`.\n"}));
         return 2;
     } catch (const std::exception& error) {
+        if (host) host->leave(1, error.what());
         system::print_error(join({program, ": ", error.what(), "\n"}));
         return 1;
     }

@@ -27,6 +27,8 @@ Verbs:
   run [OPTIONS]          Run the job. This is the default.
   plan [OPTIONS]         Print its workers, executors and tasks. --json is for scripts.
   dot [OPTIONS]          Print its graph for Graphviz.
+  flux [OPTIONS]         Print the Flux YAML that runs it on Apache Storm.
+  multilang              Be one task there. Storm starts this.
   list                   Print this user's running jobs.
   top NAME               Show a running job's metrics.
   rebalance NAME [-w SECONDS] [-n WORKERS] [-e COMPONENT=N]...
@@ -71,8 +73,8 @@ public:
     explicit command_reader(std::span<const std::string> arguments) : rest_(arguments) {}
 
     command read() && {
-        constexpr std::string_view verbs[] = {"run",       "plan",     "dot",        "list", "top",
-                                              "rebalance", "activate", "deactivate", "kill"};
+        constexpr std::string_view verbs[] = {"run", "plan",      "dot",      "flux",       "multilang", "list",
+                                              "top", "rebalance", "activate", "deactivate", "kill"};
         if (!rest_.empty() && position(verbs, rest_[0]) != missing) made_.verb = take();
         while (!rest_.empty()) {
             argument_ = take();

@@ -67,11 +67,15 @@ concept reads_arguments = std::is_invocable_v<Callback&, const std::vector<std::
                           std::is_invocable_v<Callback&, const std::vector<std::string>&> ||
                           std::is_invocable_v<Callback&, const std::vector<std::string_view>&>;
 
+struct ignore_results {
+    void operator()(const auto& /*finished*/) const {}
+};
+
 /// The callback for the arguments, and then the one for the finished job.
 template <class... Callbacks>
 auto both_callbacks(std::tuple<Callbacks...> given) {
     static_assert(sizeof...(Callbacks) <= 2, "sleet: main takes a config, a usage, withs, and at most two callbacks");
-    const auto ignore = [](const auto& /*finished*/) {};
+    const ignore_results ignore;
     if constexpr (sizeof...(Callbacks) == 0) return std::tuple{no_arguments, ignore};
     else if constexpr (sizeof...(Callbacks) == 2) return given;
     else if constexpr ((reads_arguments<Callbacks> && ...)) return std::tuple{std::get<0>(given), ignore};

@@ -79,6 +79,12 @@ public:
 
     [[nodiscard]] bool simulated() const { return at_.task->job().simulation() != nullptr; }
 
+    /// Whether this task is a process on a Storm cluster.
+    [[nodiscard]] bool on_storm() const { return at_.parts->is_solo(); }
+
+    /// False in a bolt's process on Storm, whose protocol has no `reset_timeout`.
+    [[nodiscard]] bool can_reset_timeouts() const { return !on_storm() || at_.task->is_spout(); }
+
     /// A number that stands still while back pressure, deactivation, the pending cap or a sibling holds the task up.
     [[nodiscard]] std::uint64_t free_turns() const { return at_.task->free_turns; }
 
@@ -129,6 +135,10 @@ public:
     /// the job, and must do its own locking.
     template <class T, class... Arguments>
     T& shared(Arguments&&... arguments) const {
+        if (on_storm() && task_count() > 1 && !requires { requires T::may_be_per_process; }) {
+            throw std::logic_error("on Storm each task is a process, so shared<T> would not be shared; if that is "
+                                   "harmless, give T `static constexpr bool may_be_per_process = true`");
+        }
         return at_.parts->shared<T>(component_, std::forward<Arguments>(arguments)...);
     }
 

@@ -45,6 +45,10 @@ public:
         detail::count_edges_from(Graph::shape, Component,
                                  detail::position(Graph::components[Component].streams, Stream.view())) > 0;
 
+    /// On Storm, a Java bolt may read any stream.
+    template <name Stream = default_stream>
+    static constexpr bool may_be_read = has_subscriber<Stream> || Graph::is_remote;
+
     context(const detail::site& at, detail::stage& part)
         : basic_context(at, Component, part), outlets_(at), tracker_(at, Component), roots_(at, Component),
           meter_(at, Component, tracker_) {}

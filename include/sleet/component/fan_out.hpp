@@ -73,15 +73,15 @@ public:
         if constexpr (check_emit<Stream, !std::is_same_v<Target, any_task>, Value>()) {
             using subscribers = edges_from<Graph, Source, index_of<Stream>>;
             if constexpr (Graph::is_metered) task.template member<Source>().meter().emits();
-            if constexpr (subscribers::size() == 0) {
+            if constexpr (subscribers::size() == 0 && !Graph::is_remote) {
                 if (task.template member<Source>().traced)
                     trace(event::emit, declaration::id, task.index, Stream, {}, 0);
             } else if constexpr (std::is_same_v<Value, tuple<Stream>>) {
-                send(subscribers{}, task, target, std::forward<Value>(value));
+                publish<Stream>(task, target, std::forward<Value>(value));
             } else if constexpr (std::is_same_v<std::remove_cvref_t<Value>, tuple<Stream>>) {
-                send(subscribers{}, task, target, std::as_const(value));
+                publish<Stream>(task, target, std::as_const(value));
             } else {
-                send(subscribers{}, task, target, static_cast<tuple<Stream>>(std::forward<Value>(value)));
+                publish<Stream>(task, target, static_cast<tuple<Stream>>(std::forward<Value>(value)));
             }
         }
     }
@@ -132,6 +132,14 @@ private:
             return true;
         }
         return false;
+    }
+
+    template <name Stream, class Target, class Value>
+    [[gnu::always_inline]] void publish(auto& task, [[maybe_unused]] Target target, Value&& value) {
+        using subscribers = edges_from<Graph, Source, index_of<Stream>>;
+        if constexpr (Graph::is_remote && std::is_same_v<Target, any_task>)
+            task.template member<Source>().meter().publish(index_of<Stream>, value);
+        if constexpr (subscribers::size() > 0) send(subscribers{}, task, target, std::forward<Value>(value));
     }
 
     /// Every subscriber but the last gets a copy.

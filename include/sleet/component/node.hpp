@@ -81,6 +81,15 @@ public:
         else return recovery_.recover(this->core(), *this, during, form_of(inputs{}) == form::coroutine);
     }
 
+    void send(mark record) override {
+        if constexpr (Graph::is_remote) meter().send(record);
+        else stage::send(record);
+    }
+
+    void announce([[maybe_unused]] progress reached) override {
+        if constexpr (Graph::is_remote) meter().announce(reached);
+    }
+
     /// The sender of a chained bolt calls this. It never sees the bolt's exception.
     template <std::size_t Edge>
     [[gnu::always_inline]] void call_inline(typename Graph::template tuple<Edge>&& tuple) {

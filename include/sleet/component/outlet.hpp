@@ -121,7 +121,7 @@ public:
     template <class Value>
     [[gnu::always_inline]] void send(auto& task, Value&& value) {
         if constexpr (valid && requires { requires Grouping::skip_if_single; }) {
-            channel* to = this->only();
+            auto* to = this->only();
             if (to == nullptr) to = &(*this)[policy_.choose(std::as_const(value), this->size())];
             this->deliver(task, *to, std::forward<Value>(value));
         } else if constexpr (valid) {

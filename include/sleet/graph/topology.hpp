@@ -77,6 +77,7 @@ struct no_meter {
 template <class... Declarations>
 struct graph {
     static constexpr bool is_metered = false;
+    static constexpr bool is_remote = false; ///< Whether each task is a process, whose meter sends its output.
     /// What each stage counts with.
     using meter = no_meter;
 

@@ -31,6 +31,7 @@ public:
         pipe_reader* pipe = nullptr;
     };
 
+    static constexpr bool may_be_per_process = true;
     list<source> all;
 
     /// `paths` each end in a NUL. It checks them all, so that a wrong one fails the job before it has read a line.
@@ -117,6 +118,9 @@ public:
     explicit basic_lines(const Paths&... paths) {
         (add(paths), ...);
     }
+
+    /// Each ends in a NUL.
+    [[nodiscard]] std::string_view paths() const { return paths_.view(); }
 
     task<> run(auto& ctx) {
         using enum pipe_reader::status;

@@ -20,6 +20,8 @@ namespace detail {
 /// One component's counters and gauges. They outlast a restart. Their values are statistics, so relaxed.
 class instruments {
 public:
+    static constexpr bool may_be_per_process = true;
+
     struct alignas(system::cache_line) cell {
         std::atomic<std::uint64_t> count{0};
         std::atomic<double> level{0};

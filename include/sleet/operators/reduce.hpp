@@ -62,7 +62,8 @@ private:
 
     template <name Stream, class Context>
     static void publish([[maybe_unused]] const entry<key, Aggregate>& total, Context& ctx) {
-        if constexpr (Context::template has_subscriber<Stream>)
+        if constexpr (Context::template has_subscriber<Stream> ||
+                      (Context::template may_be_read<Stream> && std::copy_constructible<Aggregate>))
             ctx.emit(to<Stream>, result{total.key, detail::result_of(total.value)});
     }
 };

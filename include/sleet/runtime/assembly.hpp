@@ -37,17 +37,23 @@ struct blueprint {
     /// For each component, and then for the ackers. Null for a chained bolt, which is part of its sender's task.
     std::span<const task_maker> makers;
     void (*add_ack_edges)(assembly&);
+    /// Where the process runs only one task: its component, which alone needs channels, and its index.
+    std::size_t solo_component = missing;
+    std::size_t solo_task = 0;
 };
 
 /// A job's tasks and stages, built and wired together. It has no executors.
 class assembly {
 public:
     [[gnu::cold]] assembly(const blueprint& design, config layers, control& job)
-        : graph_(design.graph), layers_(std::move(layers)), layout_(graph_, layers_), job_(&job), wiring_(layout_) {
+        : graph_(design.graph), layers_(std::move(layers)), layout_(graph_, layers_), job_(&job), wiring_(layout_),
+          solo_component_(design.solo_component), solo_task_(design.solo_task) {
         components_.resize(layout_.components().size());
         for (std::size_t e = 0; e < graph_.edges.size(); ++e) {
             const edge_shape& edge = graph_.edges[e];
-            channel_kind& kind = wiring_.add(edge.source, edge.target, design.slots[e], edge.how != delivery::chained);
+            channel_kind& kind =
+                wiring_.add(edge.source, edge.target, design.slots[e],
+                            edge.how != delivery::chained && (!is_solo() || edge.target == solo_component_));
             kind.stream = edge.stream_name;
             kind.traced = is_traced(edge.source);
         }
@@ -55,7 +61,8 @@ public:
 
         for (std::size_t c = 0; c < components_.size(); ++c) {
             for (std::size_t i = 0; design.makers[c] != nullptr && i < layout_.components()[c].tasks; ++i) {
-                task_core& task = design.makers[c](tasks_, *this, i);
+                const bool is_here = !is_solo() || (c == solo_component_ && i == solo_task_);
+                task_core& task = is_here ? design.makers[c](tasks_, *this, i) : tasks_.make<task_core>(job, false);
                 task.index = i;
                 components_[c].tasks.push_back(&task);
             }
@@ -104,7 +111,10 @@ public:
 
     [[nodiscard]] graph_shape graph() const { return graph_; }
     [[nodiscard]] control& job() const { return *job_; }
-    [[nodiscard]] bool has_unblock_hook() const { return has_unblock_hook_; }
+    [[nodiscard]] bool has_unblock_hook() const { return has_unblock_hook_ || is_solo(); }
+    /// If so, all other tasks are empty: they are only the far ends of channels.
+    [[nodiscard]] bool is_solo() const { return solo_component_ != missing; }
+    [[nodiscard]] std::size_t solo_component() const { return solo_component_; }
     [[nodiscard]] wiring& wires() { return wiring_; }
 
     /// The plan at the start. A rebalance changes none of its tasks.
@@ -199,6 +209,8 @@ private:
     bool has_unblock_hook_ = false;
     list<component_parts> components_;
     wiring wiring_;
+    std::size_t solo_component_;
+    std::size_t solo_task_;
     owner shared_;
     owner tasks_;
 };

@@ -83,7 +83,10 @@ public:
     /// Applies the failure policy to the exception that is being handled. False means that it ends the job.
     virtual bool recover(hook /*during*/) { return false; }
 
-    [[gnu::noinline]] void send(mark record) const {
+    /// Its watermark has moved, which its channels have been told.
+    virtual void announce(progress /*reached*/) {}
+
+    [[gnu::noinline]] virtual void send(mark record) {
         for (const std::span<channel> channels : outputs) {
             for (channel& to : channels) to.send(record);
         }

@@ -114,6 +114,8 @@ public:
         return std::exchange(next_tick_, std::min(next_tick_, due)) > due;
     }
 
+    void tick_soon(stage& part) { next_tick_ = part.next_tick = {}; }
+
     /// Puts each tick that is due off by a period.
     void skip_ticks(instant now) {
         for (stage* const part : parts_) {

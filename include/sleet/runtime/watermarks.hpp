@@ -63,6 +63,11 @@ public:
         }
     }
 
+    /// Null if the edge has no watermarks.
+    [[nodiscard]] time_lane* of_channel(std::size_t edge, std::size_t index) const {
+        return by_edge_[edge] ? &by_edge_[edge][index] : nullptr;
+    }
+
     /// Lists the lanes that enter and leave one task of a component.
     [[gnu::cold]] void find(std::size_t component, std::size_t task, list<time_lane*>& in,
                             list<time_lane*>& out) const {
@@ -129,6 +134,7 @@ public:
             out.time = std::max(out.time, each.sent.time);
             if (std::exchange(each.sent, out) == out) continue;
             for (time_lane* const lane : each.outputs) lane->send(out);
+            part.announce(out);
         }
     }
 

@@ -18,9 +18,8 @@ protected:
     template <name Stream = "late", class Context, class Tuple>
     [[gnu::noinline]] void divert(Tuple&& tuple, Context& ctx) {
         ++count_;
-        if constexpr (Context::template has_subscriber<Stream>) {
-            ctx.emit(to<Stream>, std::forward<Tuple>(tuple));
-        } else if (dropped_++ == 0) {
+        if constexpr (Context::template may_be_read<Stream>) ctx.emit(to<Stream>, std::forward<Tuple>(tuple));
+        if (!Context::template has_subscriber<Stream> && dropped_++ == 0) {
             warn(ctx, join({"is dropping late tuples; allow a longer lag, or subscribe to its stream `", Stream, "`"}));
         }
     }

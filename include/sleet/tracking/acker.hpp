@@ -8,6 +8,7 @@
 #include <sleet/support/list.hpp>
 #include <sleet/tracking/lineage.hpp>
 #include <sleet/tracking/tracker.hpp>
+#include <sleet/tracking/tree_table.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -35,10 +36,7 @@ public:
     }
 };
 
-/// Follows each tree in one entry, whatever its size, and tells the spout once how it ended.
-///
-/// Messages may come in any order. The entry of a slot is taken over by the first message of a later generation, and
-/// ignores earlier ones, so nothing needs to expire.
+/// Keeps the trees of its share of the roots, and tells their spouts how they ended.
 class acker final : public idle_acker, duty {
 public:
     [[gnu::cold]] acker(assembly& parts, std::size_t rank)
@@ -81,16 +79,6 @@ public:
 private:
     static constexpr std::size_t max_window = 16'384;
 
-    struct tree {
-        root_id root{};
-        std::uint64_t edges = 0;
-        std::uint32_t entry = 0;
-        std::uint32_t spout : 24 = 0;
-        bool opened : 1 = false;
-        bool failed : 1 = false;
-        bool answered : 1 = false;
-    };
-
     void call(hook which) override {
         // A handle resolved in some bolt's `flush` is in the office before that bolt's flush record gets here.
         if (which == hook::flush) empty_office();
@@ -111,36 +99,18 @@ private:
 
     [[gnu::always_inline]] void read(const ack_message& message) {
         const std::size_t row = ackers_ == 1 ? slot_of(message.root) : slot_of(message.root) / ackers_;
-        if (row >= trees_.size()) [[unlikely]]
-            trees_.resize(row + 1);
-        tree& known = trees_[row];
-        if (message.root > known.root) known = {message.root};
-        if (message.root < known.root || known.answered) return;
-
-        if (message.says == signal::open) {
-            known.entry = message.entry;
-            known.spout = message.spout;
-            known.opened = true;
-        } else if (message.says == signal::extend) {
-            if (known.opened) answer(known, signal::extend);
-            return;
-        } else if (message.says == signal::fail ||
-                   (job().simulation() != nullptr && job().simulation()->injects_fail())) {
-            known.failed = true;
-        }
-        known.edges ^= message.edges;
-        if (!known.opened || (known.edges != 0 && !known.failed)) return;
-        known.answered = true;
-        answer(known, known.failed ? signal::fail : signal::ack);
+        trees_.read(
+            row, message, [this](std::size_t spout, const ack_message& verdict) { answer(spout, verdict); },
+            [this] { return job().simulation() != nullptr && job().simulation()->injects_fail(); });
     }
 
-    [[gnu::noinline]] void answer(const tree& known, signal says) {
-        push<ack_message>(*to_spouts_[known.spout], ack_message{known.root, 0, known.entry, 0, says});
+    [[gnu::noinline]] void answer(std::size_t spout, const ack_message& verdict) {
+        push<ack_message>(*to_spouts_[spout], verdict);
     }
 
     std::shared_ptr<ack_office> office_;
     std::uint32_t ackers_;
-    list<tree> trees_;
+    tree_table trees_;
     list<channel*> to_spouts_;
     list<ack_message> posted_;
 };

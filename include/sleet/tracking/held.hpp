@@ -16,18 +16,38 @@ namespace detail {
 
 class tracker;
 
+/// Stands in for the ackers, where they are not in this process.
+class ack_reader {
+public:
+    virtual void read(const ack_message& message) = 0;
+
+protected:
+    ~ack_reader() = default;
+};
+
 /// The ackers' door for threads that have no channel to them. Handles keep it, so it may outlive the job.
 class ack_office {
 public:
     explicit ack_office(std::size_t ackers) : desks_(new desk[ackers]), ackers_(ackers) {}
 
     void post(const lineage& tuple, signal says) {
-        for (const root_id root : tuple.roots.all()) {
-            desk& to = desks_[acker_of(root, ackers_)];
-            const std::lock_guard lock{to.mutex};
-            if (to.acker == nullptr) continue;
-            to.messages.push_back({root, tuple.edges, 0, 0, says});
-            if (to.messages.size() == 1) to.acker->wake(doorbell::work);
+        for (const root_id root : tuple.roots.all()) post({root, tuple.edges, 0, 0, says});
+    }
+
+    [[gnu::noinline]] void post(const ack_message& message) {
+        desk& to = desks_[acker_of(message.root, ackers_)];
+        const std::lock_guard lock{to.mutex};
+        if (to.deputy != nullptr) to.deputy->read(message);
+        if (to.acker == nullptr) return;
+        to.messages.push_back(message);
+        if (to.messages.size() == 1) to.acker->wake(doorbell::work);
+    }
+
+    /// Has each message read at once by `deputy`, unless that is null.
+    void delegate(ack_reader* deputy) {
+        for (std::size_t i = 0; i < ackers_; ++i) {
+            const std::lock_guard lock{desks_[i].mutex};
+            desks_[i].deputy = deputy;
         }
     }
 
@@ -48,6 +68,7 @@ private:
         std::mutex mutex;
         list<ack_message> messages;
         runnable* acker = nullptr;
+        ack_reader* deputy = nullptr;
     };
 
     std::unique_ptr<desk[]> desks_;

@@ -80,6 +80,8 @@ public:
     }
 
     void send(const ack_message& message) const {
+        if (to_ackers_.empty()) [[unlikely]]
+            return account_->office->post(message);
         push<ack_message>(to_ackers_[acker_of(message.root, to_ackers_.size())], message);
     }
 
