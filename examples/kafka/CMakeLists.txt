@@ -1,0 +1,11 @@
+find_package(PkgConfig QUIET)
+if(PkgConfig_FOUND)
+    pkg_check_modules(RDKAFKA QUIET IMPORTED_TARGET rdkafka>=2.0)
+endif()
+if(NOT RDKAFKA_FOUND)
+    message(STATUS "pkg-config finds no librdkafka 2, so the Kafka example is left out")
+    return()
+endif()
+
+add_executable(kafka_copy kafka_copy.cpp)
+target_link_libraries(kafka_copy PRIVATE sleet_checked PkgConfig::RDKAFKA)

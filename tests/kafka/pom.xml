@@ -1,0 +1,22 @@
+<!-- Only names the jars that `run` needs. -->
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>sleet</groupId>
+  <artifactId>kafka-test</artifactId>
+  <version>0</version>
+  <dependencies>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka_2.13</artifactId>
+      <version>4.4.0</version>
+    </dependency>
+  </dependencies>
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <version>3.8.1</version>
+      </plugin>
+    </plugins>
+  </build>
+</project>
