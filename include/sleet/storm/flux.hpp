@@ -118,16 +118,37 @@ private:
         return text;
     }
 
-    /// Storm unpacks the program without its permission to run.
+    static bool is_ascii(std::string_view word) {
+        return std::ranges::all_of(word, [](char byte) { return static_cast<unsigned char>(byte) < 0x80; });
+    }
+
+    /// What `printf %b` turns back into `word`.
+    static std::string in_octal(std::string_view word) {
+        std::string result;
+        for (const char letter : word) {
+            const auto byte = static_cast<unsigned char>(letter);
+            if (byte < 0x80 && letter != '\\') result += letter;
+            else result += join({"\\0", decimal{byte / 64}, decimal{byte / 8 % 8}, decimal{byte % 8}});
+        }
+        return result;
+    }
+
+    /// Storm unpacks the program without its permission to run. Unless its locale is UTF-8, Java also replaces what is
+    /// not ASCII in an argument with `?`, so the shell rebuilds those.
     [[nodiscard]] std::string command() const {
-        std::vector<std::string> words{"sh", "-c", R"([ -x "$0" ] || chmod +x "$0"; exec "$0" "$@")",
-                                       "./" + start_->program, "multilang"};
+        std::vector<std::string> words{"multilang"};
         for (const setting& given : start_->settings.entries()) {
             if (given.layer() == layer::topology)
                 words.insert(words.end(), {"-c", join({given.key(), "=\"", given.value(), "\""})});
         }
         words.emplace_back("--");
         words.insert(words.end(), start_->own_arguments.begin(), start_->own_arguments.end());
+        std::string script = R"([ -x "$0" ] || chmod +x "$0"; exec "$0" "$@")";
+        if (!std::ranges::all_of(words, is_ascii)) {
+            for (std::string& word : words) word = in_octal(word);
+            script.insert(0, R"(for a do a=$(printf %b. "$a"); shift; set -- "$@" "${a%.}"; done; )");
+        }
+        words.insert(words.begin(), {"sh", "-c", script, "./" + start_->program});
         return list_of(words);
     }
 
