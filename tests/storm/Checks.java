@@ -23,7 +23,8 @@ final class Checks {
     }
 
     static void same(Object actual, Object expected, String what) {
-        if (!actual.equals(expected)) throw new AssertionError(what + ": expected\n" + expected + "\nbut got\n" + actual);
+        if (actual.equals(expected)) return;
+        throw new AssertionError(what + ": expected\n" + expected + "\nbut got\n" + actual);
     }
 
     static void passed(String what) {

@@ -85,9 +85,10 @@ constexpr std::string_view obstacle_in();
 
 template <class... Within, class... Parts>
 constexpr std::string_view obstacle_among(type_list<Parts...> /*parts*/) {
-    std::string_view first;
-    ((first = first.empty() ? obstacle_in<std::remove_const_t<Parts>, Within...>() : first), ...);
-    return first;
+    for (const std::string_view found : {std::string_view{}, obstacle_in<std::remove_const_t<Parts>, Within...>()...}) {
+        if (!found.empty()) return found;
+    }
+    return {};
 }
 
 template <class T, std::size_t... Indices>
@@ -119,6 +120,7 @@ inline constexpr auto spelling = type_name<T>();
 template <class T, class... Within>
 constexpr std::string_view obstacle_in() {
     if constexpr ((std::is_same_v<T, Within> || ...)) return {};
+    // NOLINTNEXTLINE(bugprone-branch-clone): each test compiles only if those before it fail.
     else if constexpr (std::is_reference_v<T>) return spelling<T>;
     else if constexpr (shape_v<T> == shape::unknown) return spelling<T>;
     else if constexpr (shape_v<T> == shape::time_point && requires { requires T::clock::is_steady; })
@@ -218,7 +220,7 @@ void write(std::string& out, const T& value) {
     else if constexpr (shape_v<T> == enumeration) write(out, static_cast<std::underlying_type_t<T>>(value));
     else if constexpr (shape_v<T> == duration) write(out, value.count());
     else if constexpr (shape_v<T> == time_point) write(out, value.time_since_epoch());
-    else if constexpr (shape_v<T> == nothing) out += "null";
+    else if constexpr (shape_v<T> == nothing) out += "null"; // NOLINT(bugprone-branch-clone)
     else if constexpr (shape_v<T> != optional) write_compound(out, value);
     else if (!value) out += "null";
     else if constexpr (may_be_null<typename T::value_type>()) write_array(out, *value);

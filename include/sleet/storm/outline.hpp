@@ -29,7 +29,7 @@ struct edge_outline {
     std::vector<std::string_view> keys{};
     bool hashes = false;
     std::string id{}; ///< Of its stream, which is its own if sleet picks.
-    void (*deliver)(const json_value& values, channel& to, lineage parents) = nullptr;
+    void (*deliver)(const json_value& values, channel& to, lineage&& parents) = nullptr;
 };
 
 struct outline {
@@ -84,7 +84,7 @@ inline constexpr bool is_plain_key =
 /// Empty unless `Key` is such a field.
 template <class Tuple, auto Key>
 std::string_view field_at() {
-    std::string_view found;
+    std::string_view found; // NOLINT(misc-const-correctness): it is set for a member.
     if constexpr (std::is_member_object_pointer_v<decltype(Key)> && shape_v<Tuple> == shape::record) {
         using key = std::remove_cvref_t<decltype(specimen<Tuple>.value.*Key)>;
         std::size_t i = 0;
@@ -117,7 +117,7 @@ edge_outline grouping_for(std::type_identity<fields<Keys...>> /*grouping*/) {
 }
 
 template <class Tuple, bool Tracked>
-void deliver(const json_value& values, channel& to, [[maybe_unused]] lineage parents) {
+void deliver(const json_value& values, channel& to, [[maybe_unused]] lineage&& parents) {
     using slot_type = std::conditional_t<Tracked, envelope<Tuple>, Tuple>;
     std::byte* const slot = claim_slot(to);
     if (slot == nullptr) return;
