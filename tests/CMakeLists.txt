@@ -21,15 +21,24 @@ foreach(source ${sources})
     add_test(NAME ${name} COMMAND tests --filenames-as-tags "[#${name}]" --warn NoAssertions)
 endforeach()
 
-add_test(NAME examples COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/examples/check $<TARGET_FILE_DIR:word_count>)
+add_executable(page_fixture EXCLUDE_FROM_ALL page/fixture.cpp)
+target_link_libraries(page_fixture PRIVATE sleet_checked)
+target_compile_options(page_fixture PRIVATE -O0)
 
 find_package(Python3 3.11 QUIET)
 if(Python3_FOUND)
     add_test(NAME command_line
              COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/command_line/check.py $<TARGET_FILE:parallelism>)
+    add_executable(multilang_fixture multilang/fixture.cpp)
+    target_link_libraries(multilang_fixture PRIVATE sleet_checked)
+    target_compile_options(multilang_fixture PRIVATE -O0)
+    add_test(NAME multilang
+             COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/multilang/host.py $<TARGET_FILE:multilang_fixture>)
 endif()
 
 if(NOT SLEET_SANITIZE)
+    add_test(NAME examples COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/examples/check $<TARGET_FILE_DIR:word_count>)
+
     # It replaces operator new, as the sanitizers do.
     add_executable(memory_tests memory/memory.cpp memory/heap.cpp)
     target_link_libraries(memory_tests PRIVATE sleet_checked test_main)

@@ -18,7 +18,9 @@ std::string squeezed(const fs::path& file) {
 TEST_CASE("each C++ sample in the docs stands in an example") {
     const fs::path root = SLEET_ROOT;
     std::string code;
-    for (const auto& example : fs::directory_iterator{root / "examples"}) code += squeezed(example);
+    for (const auto& example : fs::recursive_directory_iterator{root / "examples"}) {
+        if (example.is_regular_file()) code += squeezed(example);
+    }
     std::vector<fs::path> pages{fs::directory_iterator{root / "docs"}, {}};
     pages.push_back(root / "README.md");
     for (const fs::path& page : pages) {

@@ -70,7 +70,8 @@ TEST_CASE("numbered lines know their file and their number") {
                                                                 : draw(random, number == count ? 1 : 0, 50)),
                                    'a');
             expected.emplace_back(file, number, text);
-            bytes += text + (number == count && file % 2 == 0 ? "" : file == 3 ? "\r\n" : "\n");
+            bytes += text;
+            if (number < count || file % 2 == 1) bytes += file == 3 ? "\r\n" : "\n";
         }
         paths.push_back(folder.write(std::to_string(file), bytes));
     }

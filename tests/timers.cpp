@@ -1,7 +1,6 @@
 #include "support/events.hpp"
 
 using namespace support;
-using sleet::chained;
 using sleet::testing::bolt_harness;
 using sleet::testing::simulation;
 using Instant = std::chrono::steady_clock::time_point;

@@ -250,7 +250,7 @@ TEST_CASE("a sliding window merges a few times for each tuple, however long it i
     bolt_harness<sleet::window<sleet::sliding<1000, 1>, Merges>, int> window;
     for (const int number : iota(3000)) window.feed(number);
     CHECK(window.emitted().back().value == 1000);
-    CHECK(Merges::made <= 3 * 3000);
+    CHECK(Merges::made <= 3L * 3000);
 }
 
 TEST_CASE("skip_errors does not skip a merge that fails") {

@@ -8,7 +8,6 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
-#include <iostream>
 #include <map>
 #include <memory>
 #include <optional>
@@ -104,7 +103,7 @@ protected:
         const auto now = std::chrono::steady_clock::now();
         if (now < quiet_until_[code]) return;
         quiet_until_[code] = now + std::chrono::seconds{5};
-        std::cerr << std::string{"warning: "} + error(what).what() + '\n';
+        sleet::log(sleet::log_level::warning, error(what).what());
     }
 
 private:

@@ -19,7 +19,6 @@ public:
     Sink(std::string topic, Properties properties) : Client(std::move(topic), std::move(properties)) {}
 
     void open(auto& ctx) {
-        tracked_ = ctx.is_tracked && ctx.settings().get("topology.acker.executors", 1L) != 0;
         require("delivery.report.only.error", "false");
         Conf conf{rd_kafka_conf_new()};
         rd_kafka_conf_set_dr_msg_cb(conf.get(), [](rd_kafka_t*, const rd_kafka_message_t* report, void* self) {
@@ -83,11 +82,12 @@ private:
     void settle(Entry& entry, rd_kafka_resp_err_t code) {
         sleet::held input = std::move(in_flight_.extract(entry.first).mapped());
         if (code == RD_KAFKA_RESP_ERR_NO_ERROR) return input.ack();
+        const bool tracked{input};
         input.fail();
         const bool hopeless = code == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART ||
                               code == RD_KAFKA_RESP_ERR__UNKNOWN_TOPIC || code == RD_KAFKA_RESP_ERR_TOPIC_EXCEPTION ||
                               code == RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED || code == RD_KAFKA_RESP_ERR__FATAL;
-        if (hopeless || !tracked_) failure_ = code;
+        if (hopeless || !tracked) failure_ = code;
         else warn(code, std::string{"a record was not delivered: "} + rd_kafka_err2str(code));
     }
 
@@ -102,7 +102,6 @@ private:
     std::map<std::uint64_t, sleet::held> in_flight_; ///< Each message points at its entry.
     std::uint64_t serials_ = 0;
     rd_kafka_resp_err_t failure_ = RD_KAFKA_RESP_ERR_NO_ERROR;
-    bool tracked_ = false;
 };
 
 } // namespace kafka

@@ -7,13 +7,16 @@
 #include <sleet/web/controls.hpp>
 #include <sleet/web/files.hpp>
 
+#include <atomic>
 #include <chrono>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
 #include <random>
 #include <string>
 #include <string_view>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -43,7 +46,16 @@ public:
 
     ui(const ui&) = delete;
     ui& operator=(const ui&) = delete;
-    ~ui() { controls_.close(); }
+
+    /// A page that is open gets a moment to see how the job has ended.
+    ~ui() {
+        const auto is_watched = [this] {
+            return !told_end_ && detail::clock::now() < polled_.load() + std::chrono::milliseconds{1500};
+        };
+        while (is_watched() && controls_.read().status >= job_status::ended)
+            std::this_thread::sleep_for(std::chrono::milliseconds{20});
+        controls_.close();
+    }
 
     [[nodiscard]] std::uint16_t port() const { return port_; }
 
@@ -125,6 +137,8 @@ private:
 
     std::string state() {
         const metrics all = controls_.read();
+        polled_ = detail::clock::now();
+        told_end_ = all.status >= job_status::ended;
         const bool is_live = all.status < job_status::ended && !readings_.empty();
         return detail::metrics_json(all, is_live ? all.since(readings_.front()) : all)
             .add("name", options_.name)
@@ -136,6 +150,10 @@ private:
     ui_options options_;
     std::uint16_t port_;
     std::string secret_ = make_secret();
+
+    // Sequentially consistent: they change once a second.
+    std::atomic<detail::instant> polled_{};
+    std::atomic<bool> told_end_{false};
 
     // For the server's thread.
     std::deque<metrics> readings_;     ///< Of the last seconds.

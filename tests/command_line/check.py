@@ -65,7 +65,8 @@ class CommandLine(unittest.TestCase):
             options = ["-n", "3", "-e", "count=6", "-t", "count=7", f"--config={file.name}"]
             plan = json.loads(run("plan", "--json", *options).stdout)
         self.assertEqual((plan["workers"], plan["executors"], plan["tasks"]), (3, 15, 20))
-        self.assertEqual([each["tasks"] for each in plan["placement"] if each["component"] == "count"], [2, 1, 1, 1, 1, 1])
+        counts = [each["tasks"] for each in plan["placement"] if each["component"] == "count"]
+        self.assertEqual(counts, [2, 1, 1, 1, 1, 1])
 
     @unittest.skipUnless(shutil.which("dot"), "needs Graphviz")
     def test_graphviz_reads_the_graph(self) -> None:

@@ -1,6 +1,7 @@
 // The readers of text from outside. The first byte picks one.
 
 #include <sleet/report/escape.hpp>
+#include <sleet/storm/codec.hpp>
 #include <sleet/storm_yaml.hpp>
 #include <sleet/web/http.hpp>
 
@@ -39,6 +40,27 @@ void read_config(std::string_view bytes) {
     }
 }
 
+struct Sample {
+    std::string text;
+    std::vector<std::optional<std::int64_t>> numbers;
+    std::variant<double, std::pair<bool, char>> either;
+};
+
+void read_frame(std::string_view bytes) {
+    storm::json_value values;
+    std::string once;
+    try {
+        storm::json_reader::read(bytes, values);
+        storm::write_tuple(once, storm::read_tuple<Sample>(values));
+    } catch (const storm::protocol_error&) {
+        return;
+    }
+    std::string twice;
+    storm::json_reader::read(once, values);
+    storm::write_tuple(twice, storm::read_tuple<Sample>(values));
+    require(once == twice);
+}
+
 } // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
@@ -46,5 +68,6 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     const std::string_view bytes{reinterpret_cast<const char*>(data), size};
     if (bytes.starts_with('h')) read_request(bytes.substr(1));
     if (bytes.starts_with('y')) read_config(bytes.substr(1));
+    if (bytes.starts_with('j')) read_frame(bytes.substr(1));
     return 0;
 }

@@ -134,7 +134,7 @@ public:
     /// The one `T` that this component's tasks share, built from `arguments` by the first to ask. It lives as long as
     /// the job, and must do its own locking.
     template <class T, class... Arguments>
-    T& shared(Arguments&&... arguments) const {
+    [[nodiscard]] T& shared(Arguments&&... arguments) const {
         if (on_storm() && task_count() > 1 && !requires { requires T::may_be_per_process; }) {
             throw std::logic_error("on Storm each task is a process, so shared<T> would not be shared; if that is "
                                    "harmless, give T `static constexpr bool may_be_per_process = true`");
@@ -144,7 +144,7 @@ public:
 
     /// This task's own `T`, built on first use and destroyed just before the component.
     template <class T>
-    T& local() const {
+    [[nodiscard]] T& local() const {
         T* const found = self_->locals.find<T>();
         return found != nullptr ? *found : self_->locals.make<T>();
     }

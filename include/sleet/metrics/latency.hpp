@@ -50,7 +50,8 @@ public:
     /// Leaves what was added since this was `earlier`.
     latency& operator-=(const latency& earlier) {
         for (const auto& [middle, weight] : earlier.weights_) {
-            if ((weights_[middle] -= weight) == 0) weights_.erase(middle);
+            weights_[middle] -= weight;
+            if (weights_[middle] == 0) weights_.erase(middle);
         }
         count_ -= earlier.count_;
         sum_ -= earlier.sum_;

@@ -158,10 +158,11 @@ public:
     /// Counts each input once.
     template <class Tracker>
     void fails([[maybe_unused]] const Tracker& anchors) {
-        std::pair input{executed_.get() + 1, root_id{}};
+        root_id root{}; // NOLINT(misc-const-correctness)
         if constexpr (std::is_same_v<Tracker, tracker>) {
-            if (!anchors.current.roots.empty()) input.second = anchors.current.roots.all()[0];
+            if (!anchors.current.roots.empty()) root = anchors.current.roots.all()[0];
         }
+        const std::pair input{executed_.get() + 1, root};
         if (std::exchange(last_failed_, input) != input) failed_.bump();
     }
 

@@ -87,10 +87,11 @@ public:
     template <class Tuple>
         requires std::is_same_v<Tuple, left_tuple> || std::is_same_v<Tuple, right_tuple>
     void execute(Tuple&& input, auto& ctx) {
-        if constexpr (!std::is_same_v<Tuple, right_tuple>) take<Left, &Sides::left, "late_left">(input, ctx);
-        else if constexpr (!std::is_same_v<Tuple, left_tuple>) take<Right, &Sides::right, "late_right">(input, ctx);
-        else if (ctx.template came_from<Left::source>()) take<Left, &Sides::left, "late_left">(input, ctx);
-        else take<Right, &Sides::right, "late_right">(input, ctx);
+        if constexpr (std::is_same_v<Tuple, left_tuple>) {
+            if (!std::is_same_v<Tuple, right_tuple> || ctx.template came_from<Left::source>())
+                return take<Left, &Sides::left, "late_left">(input, ctx);
+        }
+        if constexpr (std::is_same_v<Tuple, right_tuple>) take<Right, &Sides::right, "late_right">(input, ctx);
     }
 
 private:

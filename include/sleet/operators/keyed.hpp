@@ -191,7 +191,7 @@ private:
         bool forgets_ = false;
     };
 
-    State fresh() const {
+    [[nodiscard]] State fresh() const {
         if constexpr (!std::default_initializable<State>) return *first_;
         else if constexpr (std::copy_constructible<State>) return first_ ? *first_ : State();
         else return State();

@@ -132,7 +132,7 @@ private:
         return push_result::pushed;
     }
 
-    std::optional<Tuple> take(detail::instant deadline) const {
+    [[nodiscard]] std::optional<Tuple> take(detail::instant deadline) const {
         state& shared = *state_;
         std::unique_lock lock{shared.mutex};
         const auto ready = [&] { return shared.closed || !shared.tuples.empty(); };

@@ -73,22 +73,24 @@ class reduce<Aggregate, Key>::combiner {
 public:
     using output = entry<key, Aggregate>;
 
-    /// A tracked tuple is passed on alone: holding it would cost more than combining saves.
     template <class Tuple, class Context>
     [[gnu::always_inline]] void execute(Tuple&& input, Context& ctx) {
         const auto add = [&](Aggregate& part) { detail::add_to<Context>(part, input); };
+        auto&& id = Key::of(input);
+        ++taken_;
+        if (output* const known = Context::is_tracked ? nullptr : parts_.find(id)) [[likely]]
+            return add(known->value);
+        // Holding a tracked tuple would cost more than combining saves.
         if (Context::is_tracked || bypass_ > 0) {
-            output alone{key(Key::of(input)), {}};
+            output alone{key(id), {}};
             add(alone.value);
             ctx.emit(std::move(alone));
             --bypass_;
             return;
         }
-        if (taken_++ == 0) [[unlikely]]
-            begin(ctx);
-        parts_.update(Key::of(input), add);
-        if (parts_.size() == max_keys) [[unlikely]]
-            flush(ctx);
+        if (parts_.empty()) begin(ctx);
+        parts_.update(id, add);
+        if (parts_.size() == max_keys) flush(ctx);
     }
 
     void on_timer(auto& ctx) {
@@ -99,11 +101,11 @@ public:
     [[gnu::noinline]] void flush(auto& ctx) {
         if (taken_ < max_keys * 3 / 2 && parts_.size() == max_keys) bypass_ = 64 * max_keys; // Too few keys repeat.
         patience_ = std::clamp<detail::duration>(std::chrono::microseconds{taken_}, least_patience, most_patience);
-        taken_ = 0;
         deadline_ = detail::never;
         ctx.hold_watermark();
         for (output& part : parts_) ctx.attempt([&] { ctx.emit(std::move(part)); });
         parts_.clear();
+        if (bypass_ > 0) parts_ = {};
     }
 
 private:
@@ -113,6 +115,7 @@ private:
     static constexpr detail::duration most_patience = std::chrono::milliseconds{50};
 
     [[gnu::noinline]] void begin(auto& ctx) {
+        taken_ = 1;
         ctx.hold_watermark(ctx.watermark());
         ctx.set_timer(deadline_ = ctx.now() + patience_);
     }

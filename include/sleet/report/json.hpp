@@ -139,6 +139,8 @@ inline json metrics_json(const metrics& all, const metrics& recent) {
     std::vector<json> components;
     std::vector<json> streams;
     std::vector<json> errors;
+    components.reserve(all.components.size());
+    errors.reserve(all.errors.size());
     for (std::size_t c = 0; c < all.components.size(); ++c) components.push_back(component_json(c, all, recent));
     for (std::size_t s = 0; s < all.streams.size(); ++s) {
         const stream_metrics& each = all.streams[s];

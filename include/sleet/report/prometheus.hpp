@@ -24,10 +24,9 @@ public:
     }
 
     void sample(std::string_view labels, double value, std::string_view suffix = {}) {
-        const std::string number = std::isinf(value) ? (value > 0 ? "+Inf" : "-Inf")
-                                                     : number_text(value); // NOLINT(*-nested-conditional-operator)
-        text += join({name_, suffix, labels.empty() ? "" : "{", labels, labels.empty() ? " " : "} ",
-                      std::isnan(value) ? "NaN" : number, "\n"});
+        std::string number = std::isnan(value) ? "NaN" : number_text(value);
+        if (std::isinf(value)) number = value > 0 ? "+Inf" : "-Inf";
+        text += join({name_, suffix, labels.empty() ? "" : "{", labels, labels.empty() ? " " : "} ", number, "\n"});
     }
 
     void each_component(auto write) {

@@ -20,7 +20,7 @@ namespace detail {
 
 template <class T>
 struct identity {
-    const T& operator()(const T& tuple) const { return tuple; }
+    const T& operator()(const T& tuple) const { return tuple; } // NOLINT(*-const-ref-from-parameter)
 };
 
 template <auto Key, class Tuple>
@@ -95,9 +95,9 @@ template <class Key, bool Exactly>
 inline constexpr bool keeps_together<global, Key, Exactly> = true;
 template <auto... Fields, auto... Keys, bool Exactly>
 inline constexpr bool keeps_together<fields<Fields...>, by_key<Keys...>, Exactly> =
-    sizeof...(Fields) == 0 ? (is_a<std::remove_const_t<decltype(Keys)>, identity> && ...)
-    : Exactly              ? std::is_same_v<fields<Fields...>, fields<Keys...>>
-                           : (is_among<Fields, Keys...> && ...);
+    sizeof...(Fields) == 0
+        ? (is_a<std::remove_const_t<decltype(Keys)>, identity> && ...)
+        : std::is_same_v<fields<Fields...>, fields<Keys...>> || (!Exactly && (is_among<Fields, Keys...> && ...));
 
 template <class Graph, std::size_t Edge>
 void refuse_scattering() {

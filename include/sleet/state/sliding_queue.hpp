@@ -2,8 +2,10 @@
 
 #include <sleet/state/aggregates.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -17,33 +19,34 @@ namespace sleet::detail {
 template <class Aggregate>
 class sliding_queue {
 public:
-    [[nodiscard]] bool empty() const { return first_ == panes_.size(); }
-    [[nodiscard]] std::int64_t oldest() const { return panes_[first_].number; }
+    [[nodiscard]] bool empty() const { return first_ == end_; }
+    [[nodiscard]] std::int64_t oldest() const { return ring_[first_ & mask_].number; }
 
     void push(std::int64_t number, Aggregate&& value) {
+        if (end_ - first_ == ring_.size()) [[unlikely]]
+            grow();
         if constexpr (!grows) {
-            if (back_ == panes_.size()) back_total_ = value;
+            if (back_ == end_) back_total_ = value;
             else merge_whole(back_total_, std::as_const(value));
         }
-        panes_.push_back({number, std::move(value)});
+        ring_[end_++ & mask_] = {number, std::move(value)};
     }
 
     void pop() {
-        if (first_ == back_) {
-            panes_.erase(panes_.begin(), panes_.begin() + static_cast<std::ptrdiff_t>(first_));
-            first_ = 0;
-            back_ = panes_.size();
-            for (std::size_t i = back_ - 1; !grows && i > 1; --i)
-                merge_whole(panes_[i - 1].value, std::as_const(panes_[i].value));
+        if (first_ == back_) [[unlikely]] {
+            back_ = end_;
+            for (std::size_t i = back_ - 1; !grows && i > first_ + 1; --i)
+                merge_whole(ring_[(i - 1) & mask_].value, at(i));
         }
+        if constexpr (!std::is_trivially_destructible_v<Aggregate>) ring_[first_ & mask_] = {};
         ++first_;
     }
 
     [[nodiscard]] Aggregate total() const {
         if (!grows && first_ == back_) return back_total_;
-        Aggregate all = panes_[first_].value;
-        for (std::size_t i = first_ + 1; grows && i < panes_.size(); ++i) all.merge(panes_[i].value);
-        if (!grows && back_ != panes_.size()) all.merge(back_total_);
+        Aggregate all = at(first_);
+        for (std::size_t i = first_ + 1; grows && i < end_; ++i) all.merge(at(i));
+        if (!grows && back_ != end_) all.merge(back_total_);
         return all;
     }
 
@@ -51,13 +54,25 @@ private:
     static constexpr bool grows = requires { requires Aggregate::grows; };
 
     struct pane {
-        std::int64_t number;
-        Aggregate value;
+        std::int64_t number = 0;
+        Aggregate value{};
     };
 
-    std::vector<pane> panes_;
+    [[nodiscard]] const Aggregate& at(std::size_t place) const { return ring_[place & mask_].value; }
+
+    [[gnu::noinline]] void grow() {
+        std::vector<pane> larger(std::max<std::size_t>(2 * ring_.size(), 2));
+        for (std::size_t i = first_; i < end_; ++i) larger[i & (larger.size() - 1)] = std::move(ring_[i & mask_]);
+        ring_ = std::move(larger);
+        mask_ = ring_.size() - 1;
+    }
+
+    std::vector<pane> ring_;
+    std::size_t mask_ = 0;
+    // These only grow. The front is from the first to the second.
     std::size_t first_ = 0;
     std::size_t back_ = 0;
+    std::size_t end_ = 0;
     Aggregate back_total_{};
 };
 

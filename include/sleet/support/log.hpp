@@ -47,6 +47,9 @@ struct logger {
 
 } // namespace detail
 
+/// Adds a message of your own to the library's.
+using detail::log;
+
 /// Sends the library's messages to standard error, as at first.
 inline void set_log_sink(std::nullptr_t) {
     detail::logger& log = detail::logger::get();

@@ -56,7 +56,7 @@ public:
 };
 
 struct interest : pollfd {
-    enum kind : short { nothing = 0, reading = POLLIN, writing = POLLOUT, hang_up = POLLHUP };
+    enum kind : unsigned char { nothing = 0, reading = POLLIN, writing = POLLOUT, hang_up = POLLHUP };
     interest(const descriptor& in, kind wanted) : pollfd{wanted == nothing ? -1 : in.number(), wanted, 0} {}
     [[nodiscard]] bool is_ready() const { return revents != 0; }
 };

@@ -104,6 +104,9 @@ public:
     }
     ~held() { fail(); }
 
+    /// Whether it keeps a tree open, so that a `fail` would reach a spout.
+    explicit operator bool() const { return account_ != nullptr; }
+
     void ack() { resolve(detail::signal::ack); }
     void fail() { resolve(detail::signal::fail); }
 

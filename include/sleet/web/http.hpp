@@ -24,12 +24,12 @@ struct response {
     std::string_view type = "text/plain; charset=utf-8";
 
     [[nodiscard]] std::string bytes() const {
+        constexpr std::string_view precautions =
+            "Connection: close\r\nCache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\n"
+            "Content-Security-Policy: default-src 'self'; img-src data:; frame-ancestors 'none'; form-action "
+            "'none'\r\n";
         return join({"HTTP/1.1 ", decimal{status}, status == 200 ? " OK" : " Refused", "\r\nContent-Type: ", type,
-                     "\r\nContent-Length: ", decimal{body.size()},
-                     "\r\nConnection: close\r\nCache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\n"
-                     "Content-Security-Policy: default-src 'self'; img-src data:; frame-ancestors 'none'; form-action "
-                     "'none'\r\n\r\n",
-                     body});
+                     "\r\nContent-Length: ", decimal{body.size()}, "\r\n", precautions, "\r\n", body});
     }
 };
 

@@ -66,6 +66,7 @@ private:
         std::string input{};
         std::shared_ptr<result> output = std::make_shared<result>();
         std::string_view unsent{};
+        std::size_t dropped = 0;
 
         [[nodiscard]] system::interest::kind wants() const {
             if (at == phase::working) return system::interest::nothing;
@@ -136,8 +137,9 @@ private:
             each.output.reset();
         } else if (each.at == phase::lingering && ready) {
             each.input.clear();
-            if (!each.socket.receive(each.input) || (lingered_ += each.input.size()) > max_body * 64)
-                each.at = phase::done, lingered_ = 0;
+            const bool open = each.socket.receive(each.input);
+            each.dropped += each.input.size();
+            if (!open || each.dropped > max_body * 64) each.at = phase::done;
         }
     }
 
@@ -188,7 +190,6 @@ private:
     std::atomic<bool> closing_{false}; ///< Sequentially consistent: it is set once.
     std::list<connection> open_;       ///< Oldest first.
     instant accept_after_;
-    std::size_t lingered_ = 0; ///< Bytes that were read only to be dropped.
     call_pool workers_;
     std::thread thread_;
 };

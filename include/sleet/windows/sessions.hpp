@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <iterator>
 #include <map>
+#include <memory>
 #include <utility>
 
 namespace sleet::detail {
@@ -41,11 +42,12 @@ public:
         reached_ = time;
         while (auto* const due = keys_.pop(time)) {
             auto& earlier = due->value.earlier;
-            if (earlier.empty()) {
+            if (!earlier) {
                 auto last = keys_.table.extract(*due);
                 fire(last.key, last.value.newest, ctx, emit);
             } else {
-                auto first = earlier.extract(earlier.begin());
+                auto first = earlier->extract(earlier->begin());
+                if (earlier->empty()) earlier.reset();
                 keys_.schedule(*due);
                 fire(due->key, first.mapped(), ctx, emit);
             }
@@ -54,7 +56,9 @@ public:
 
     void finish(auto& ctx, auto emit) {
         for (auto& each : std::exchange(keys_, {}).table) {
-            for (auto& [start, old] : each.value.earlier) fire(each.key, old, ctx, emit);
+            if (each.value.earlier) {
+                for (auto& [start, old] : *each.value.earlier) fire(each.key, old, ctx, emit);
+            }
             fire(each.key, each.value.newest, ctx, emit);
         }
     }
@@ -78,11 +82,9 @@ private:
     /// A key has several only while the watermark lags behind a gap.
     struct runs {
         run newest;
-        std::map<std::int64_t, run> earlier; ///< By start.
+        std::unique_ptr<std::map<std::int64_t, run>> earlier; ///< By start. Null rather than empty.
 
-        [[nodiscard]] std::int64_t due() const {
-            return saturate((earlier.empty() ? newest : earlier.begin()->second).end());
-        }
+        [[nodiscard]] std::int64_t due() const { return saturate((earlier ? earlier->begin()->second : newest).end()); }
     };
     using table = timed_table<Key, runs>;
 
@@ -103,8 +105,13 @@ private:
     }
 
     std::uint64_t insert(runs& open, run&& lone) {
-        auto& all = open.earlier;
+        if (!open.earlier) open.earlier = std::make_unique<std::map<std::int64_t, run>>();
+        auto& all = *open.earlier;
         all.emplace_hint(all.end(), open.newest.start, std::move(open.newest));
+        if (const run& last = std::prev(all.end())->second; lone.start >= last.end()) {
+            open.newest = std::move(lone);
+            return open.newest.id;
+        }
         const auto next = all.upper_bound(lone.start);
         const bool joins_previous = next != all.begin() && std::prev(next)->second.covers(lone.start);
         if (joins_previous) lone = unite(std::move(all.extract(std::prev(next)).mapped()), lone);
@@ -115,6 +122,7 @@ private:
         const std::uint64_t id = lone.id;
         all.emplace(lone.start, std::move(lone));
         open.newest = std::move(all.extract(std::prev(all.end())).mapped());
+        if (all.empty()) open.earlier.reset();
         return id;
     }
 
@@ -126,8 +134,9 @@ private:
     }
 
     void note_start(std::int64_t start, std::int64_t change) {
-        const auto bucket = starts_.try_emplace(static_cast<std::int64_t>(floor_divide(start, Gap))).first;
-        if ((bucket->second += change) == 0) starts_.erase(bucket);
+        const auto bucket = starts_.try_emplace(start / Gap - (start % Gap < 0 ? 1 : 0)).first;
+        bucket->second += change;
+        if (bucket->second == 0) starts_.erase(bucket);
     }
 
     void fire(const Key& key, run& ended, auto& ctx, auto& emit) {
