@@ -34,8 +34,8 @@ import org.apache.storm.tuple.Values;
  * 10,000 words, `count` adds a mark to a file: the words so far, a checksum and the time in nanoseconds.
  */
 public final class Words {
-    private static final long WARM_UP_MILLIS = 10_000;
-    private static final long MEASURED_MILLIS = 8_000;
+    private static final long WARM_UP_MILLIS = 20_000;
+    private static final long MEASURED_MILLIS = 10_000;
 
     private Words() {}
 
