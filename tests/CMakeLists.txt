@@ -7,6 +7,10 @@ endif()
 add_library(test_main OBJECT support/main.cpp)
 target_link_libraries(test_main PUBLIC Catch2::Catch2)
 target_include_directories(test_main PUBLIC .)
+# The linker may take any inline function of the standard library from here, whose atomics must be seen.
+if(SLEET_SANITIZE MATCHES thread)
+    target_compile_options(test_main PRIVATE -fsanitize=thread)
+endif()
 
 # One program, and one CTest test for each of its files.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)

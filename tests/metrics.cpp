@@ -94,6 +94,8 @@ TEST_CASE("counts are exact, and can be read while the job runs and is rebalance
     CHECK(all.errors.size() == 50);
     CHECK(all.errors.back().message.starts_with("id "));
     CHECK(job.metrics().uptime == all.uptime);
+    job.abort();
+    CHECK(job.metrics().status == sleet::job_status::ended);
 
     const std::string text = sleet::to_prometheus(all);
     CHECK(text.find("\nsleet_executed_total{component=\"copies\",task=\"3\"} 14000\n") != std::string::npos);

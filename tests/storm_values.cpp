@@ -55,6 +55,19 @@ struct Derived : Renamed {
 struct Referring {
     const int& number;
 };
+struct Tagged {
+    int kind;
+    union {
+        int whole;
+        float real;
+    };
+};
+struct Labelled : std::vector<int> {
+    int label;
+};
+struct Fixed {
+    const int number;
+};
 struct Packed {
     unsigned flag : 1;
 };
@@ -125,8 +138,10 @@ TEST_CASE("a struct's members are Storm's fields") {
     CHECK(message_of<std::exception>([] { parsed<Renamed>("[1.5,2]"); }) ==
           "in `user-id`, the number 1.5 is not a int");
     CHECK(message_of<std::exception>([] { parsed<Renamed>("[1]"); }) == "there are 1 values instead of 2");
+    CHECK(parsed<std::vector<Fixed>>(R"([[{"number":4}]])").at(0).number == 4);
     STATIC_REQUIRE(!(storm::carried<Viewing> || storm::carried<Derived> || storm::carried<Referring> ||
-                     storm::carried<Packed> || storm::carried<std::chrono::steady_clock::time_point>));
+                     storm::carried<Packed> || storm::carried<Tagged> || storm::carried<Labelled> ||
+                     storm::carried<std::chrono::steady_clock::time_point>));
 }
 
 TEST_CASE("every double and every string of bytes comes back, through valid UTF-8") {

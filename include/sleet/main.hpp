@@ -59,10 +59,8 @@ int obey(command given, std::optional<storm::link>& host, const std::string& pro
 
     const config from_command_line = given.settings;
 
-    // What the command line has set is stronger than what the program has.
     const auto withs = std::tuple_cat(fixed, withs_from(std::get<0>(callbacks), given.own, settings));
-    for (const setting& entry : given.settings.entries()) settings.add(entry);
-    given.settings = std::move(settings);
+    given.settings = merged(settings, given.settings);
     if (given.verb == "run")
         return std::apply(
             [&](const auto&... each) { return run_job<Topology>(given, program, std::get<1>(callbacks), each...); },
@@ -91,7 +89,7 @@ int obey(command given, std::optional<storm::link>& host, const std::string& pro
 /// The first callback takes the program's own arguments as a `std::vector<std::string>`, and returns a `with`, a tuple
 /// of them or nothing. The second takes the finished job, and may return the exit status.
 template <class Topology, class... Given>
-int main(int argc, const char* const* argv, const Given&... given) {
+int main(int argc, const char* const* argv, Given&&... given) {
     using namespace detail;
     const std::vector<std::string> all(argv, argv + argc);
     const std::string program = all.empty() ? "sleet" : all[0].substr(all[0].rfind('/') + 1);

@@ -9,6 +9,8 @@
 namespace sleet {
 namespace detail {
 
+class controls;
+
 template <class Graph>
 struct metered_graph : Graph {
     static constexpr bool is_metered = true;
@@ -33,6 +35,9 @@ public:
 
     /// From any thread, also after the end.
     [[nodiscard]] sleet::metrics metrics() const { return metered<Topology>::graph::read(this->engine()); }
+
+private:
+    friend detail::controls;
 };
 
 } // namespace sleet

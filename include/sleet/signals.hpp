@@ -5,7 +5,8 @@
 
 namespace sleet {
 
-/// While it lives, Ctrl-C or SIGTERM stops the job, and a second one aborts it. A process has one at a time.
+/// While it lives, Ctrl-C or SIGTERM stops the job, a second one aborts it, and a third acts as it did before.
+/// A process has one at a time.
 class stop_on_signals {
 public:
     template <class Topology>

@@ -61,8 +61,8 @@ class CommandLine(unittest.TestCase):
     def test_plan_takes_options_and_a_config_file(self) -> None:
         self.assertTrue(run("plan").stdout.endswith("\n2 workers, 8 executors, 14 tasks\n"))
         with tempfile.NamedTemporaryFile("w") as file:
-            print("topology.acker.executors: 5", file=file, flush=True)
-            options = ["-n", "3", "-e", "count=6", "-t", "count=7", f"--config={file.name}"]
+            print("topology.acker.executors: 5\ntopology.workers: 3", file=file, flush=True)
+            options = ["-e", "count=6", "-t", "count=7", f"--config={file.name}"]
             plan = json.loads(run("plan", "--json", *options).stdout)
         self.assertEqual((plan["workers"], plan["executors"], plan["tasks"]), (3, 15, 20))
         counts = [each["tasks"] for each in plan["placement"] if each["component"] == "count"]
@@ -108,6 +108,12 @@ class CommandLine(unittest.TestCase):
             self.assertEqual(run("kill", NAME, "-w", "0.1").returncode, 0)
             self.assertEqual(listed(), [])
             self.assert_drained(job)
+
+    def test_a_second_kill_aborts_during_the_first_one_s_pause(self) -> None:
+        with running() as job, subprocess.Popen([PROGRAM, "kill", NAME, "-w", "1000"], stdout=subprocess.DEVNULL):
+            eventually(lambda: listed()[0] == "inactive")
+            self.assertEqual(run("kill", NAME).stdout, "aborting\n")
+            self.assertEqual(job.wait(timeout=120), 130)
 
     def test_a_signal_drains_and_a_crash_frees_the_name(self) -> None:
         with running():

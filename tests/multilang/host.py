@@ -96,8 +96,9 @@ class Host(unittest.TestCase):
         for task in (3, 3):
             self.record(task, "end")
         self.order("1", "restarted")
+        self.assertEqual(self.said(2), [("restarted", ["1"]), ("ack", "1")])
         self.record(4, "end")
-        self.assertEqual(self.said(3), [("restarted", ["1"]), ("ack", "1"), ("flushed", None)])
+        self.assertEqual(self.said(1), [("flushed", None)])
         self.record(3, "end")
         self.assertEqual(self.said(1), [("closed", None)])
         ends = 0

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sleet/cli/options.hpp>
+#include <sleet/support/signature.hpp>
 
 #include <string>
 #include <string_view>
@@ -25,10 +26,10 @@ inline constexpr auto no_arguments = [](const std::vector<std::string>& argument
 namespace detail {
 
 template <class Given>
-auto unless_setting(const Given& given) {
-    if constexpr (std::is_same_v<Given, config> || std::is_same_v<Given, usage> || with_result<Given>)
-        return std::tuple{};
-    else return std::tuple<std::decay_t<const Given&>>{given};
+auto unless_setting(Given& given) {
+    using type = std::remove_const_t<Given>;
+    if constexpr (std::is_same_v<type, config> || std::is_same_v<type, usage> || with_result<type>) return std::tuple{};
+    else return std::tie(given);
 }
 
 template <class Given>
@@ -49,12 +50,12 @@ Wanted one_among(const Given&... given) {
 
 /// What a callback returned, as a tuple of `with`s. It may take the settings too, and change them.
 template <class Callback>
-auto withs_from(Callback& callback, const std::vector<std::string>& own, config& settings) {
+auto withs_from(Callback& callback, std::vector<std::string> own, config& settings) {
     const auto call = [&] {
         using views = std::vector<std::string_view>;
-        if constexpr (std::is_invocable_v<Callback&, const std::vector<std::string>&, config&>)
+        if constexpr (std::is_invocable_v<Callback&, std::vector<std::string>&, config&>)
             return callback(own, settings);
-        else if constexpr (std::is_invocable_v<Callback&, const std::vector<std::string>&>) return callback(own);
+        else if constexpr (std::is_invocable_v<Callback&, std::vector<std::string>&>) return callback(own);
         else return callback(static_cast<const views&>(views(own.begin(), own.end())));
     };
     if constexpr (std::is_void_v<decltype(call())>) return call(), std::tuple{};
@@ -62,10 +63,24 @@ auto withs_from(Callback& callback, const std::vector<std::string>& own, config&
     else return call();
 }
 
+template <class Callback, class Words>
+concept takes_words = std::is_invocable_v<Callback, Words, config&> || std::is_invocable_v<Callback, Words>;
+
+/// A generic callback cannot be tried without compiling its body. One that takes `auto&` is ruled out before that.
 template <class Callback>
-concept reads_arguments = std::is_invocable_v<Callback&, const std::vector<std::string>&, config&> ||
-                          std::is_invocable_v<Callback&, const std::vector<std::string>&> ||
-                          std::is_invocable_v<Callback&, const std::vector<std::string_view>&>;
+concept reads_arguments =
+    takes_words<Callback, std::vector<std::string>> || takes_words<Callback, std::vector<std::string_view>> ||
+    (requires(Callback callback) { parameters(callback); } && takes_words<Callback, std::vector<std::string>&>);
+
+/// The program's settings, and over them the command line's. A file there is stronger than the program too.
+inline config merged(const config& defaults, const config& given) {
+    config all;
+    for (const setting& each : defaults.entries()) {
+        if (each.layer() != layer::topology || settings{given, {}}.find(each.key()) == nullptr) all.add(each);
+    }
+    for (const setting& each : given.entries()) all.add(each);
+    return all;
+}
 
 struct ignore_results {
     void operator()(const auto& /*finished*/) const {}
@@ -78,8 +93,8 @@ auto both_callbacks(std::tuple<Callbacks...> given) {
     const ignore_results ignore;
     if constexpr (sizeof...(Callbacks) == 0) return std::tuple{no_arguments, ignore};
     else if constexpr (sizeof...(Callbacks) == 2) return given;
-    else if constexpr ((reads_arguments<Callbacks> && ...)) return std::tuple{std::get<0>(given), ignore};
-    else return std::tuple{no_arguments, std::get<0>(given)};
+    else if constexpr ((reads_arguments<Callbacks> && ...)) return std::tuple_cat(given, std::tuple{ignore});
+    else return std::tuple_cat(std::tuple{no_arguments}, given);
 }
 
 } // namespace detail

@@ -140,6 +140,7 @@ protected:
 
 private:
     static constexpr bool is_chained = Graph::shape.host(Index) != Index;
+    static constexpr bool meters_batches = Graph::is_metered && !Graph::is_remote && !is_chained;
 
     template <std::size_t... Edges>
     static constexpr form form_of(std::index_sequence<Edges...> /*inputs*/) {
@@ -164,19 +165,21 @@ private:
     template <std::size_t Edge>
     void execute_unread() {
         using slot = slot_of_edge<Graph, Edge>;
-        for_each_unread<slot>(this->core(), [this](slot& input) { execute(unpack<Edge>(input)); });
+        const auto use = [this](slot& input) { execute(unpack<Edge>(input)); };
+        if constexpr (meters_batches) meter().leave(for_each_unread<slot>(this->core(), use, meter().enter_batch()));
+        else for_each_unread<slot>(this->core(), use);
         if constexpr (is_tracked) anchors().finish();
     }
 
     template <class Tuple>
     [[gnu::always_inline]] void execute(Tuple&& tuple) {
-        if constexpr (Graph::is_metered) meter().enter();
+        if constexpr (Graph::is_metered && !meters_batches) meter().enter();
         try {
             component_.execute(std::forward<Tuple>(tuple), ctx());
         } catch (...) {
             this->core().stages.blame(*this, hook::work);
         }
-        if constexpr (Graph::is_metered) meter().leave();
+        if constexpr (Graph::is_metered && !meters_batches) meter().leave();
     }
 
     void call_rare(hook which) {

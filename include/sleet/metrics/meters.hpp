@@ -23,9 +23,9 @@ class tally {
 public:
     [[nodiscard, gnu::always_inline]] std::uint64_t get() const { return value_.load(std::memory_order_relaxed); }
     /// Returns the count before.
-    [[gnu::always_inline]] std::uint64_t bump() {
+    [[gnu::always_inline]] std::uint64_t bump(std::uint64_t by = 1) {
         const std::uint64_t before = get();
-        value_.store(before + 1, std::memory_order_relaxed);
+        value_.store(before + by, std::memory_order_relaxed);
         return before;
     }
 
@@ -128,7 +128,7 @@ class stage_meter {
 public:
     template <class Tracker>
     stage_meter(const site& at, std::size_t component, const Tracker& anchors)
-        : job_(&at.task->job()), board_(&meter_board::of(*at.parts)),
+        : task_(at.task), job_(&at.task->job()), board_(&meter_board::of(*at.parts)),
           is_spout_(at.parts->graph().components[component].is_spout) {
         board_->stages[component].push_back(this);
         if constexpr (std::is_same_v<Tracker, tracker>) handles_ = &anchors.account();
@@ -141,9 +141,15 @@ public:
         if (executed_.get() == sampler_.next) [[unlikely]]
             start_clock();
     }
-    [[gnu::always_inline]] void leave() {
-        if (executed_.bump() == sampler_.next) [[unlikely]]
+    [[gnu::always_inline]] void leave(std::size_t count = 1) {
+        if (executed_.bump(count) == sampler_.next) [[unlikely]]
             stop_clock();
+    }
+
+    /// As `enter`, for a batch. Returns how long that may be, so that a tuple that is timed is alone in its own.
+    std::size_t enter_batch() {
+        enter();
+        return std::max<std::size_t>(sampler_.next - executed_.get(), 1);
     }
 
     /// Round a coroutine's time with one input.
@@ -155,9 +161,10 @@ public:
         if (std::exchange(has_input_, false)) leave();
     }
 
-    /// Counts each input once.
+    /// Counts each input once. Ending its batch gives the next another number.
     template <class Tracker>
     void fails([[maybe_unused]] const Tracker& anchors) {
+        task_->calls.interrupt();
         root_id root{}; // NOLINT(misc-const-correctness)
         if constexpr (std::is_same_v<Tracker, tracker>) {
             if (!anchors.current.roots.empty()) root = anchors.current.roots.all()[0];
@@ -198,6 +205,7 @@ public:
         into.acked = is_spout_ ? acked_.get() : released - std::min(released, kept);
         into.failed = failed_.get() + of_handles(&ack_account::failed);
         const std::lock_guard lock{mutex_};
+        into.acked = most_acked_ = std::max(most_acked_, into.acked); // A total must never fall.
         (is_spout_ ? into.complete_latency : into.execute_latency) = samples_;
     }
 
@@ -225,11 +233,13 @@ private:
     std::uint64_t rooted_ = 0;
     std::vector<std::pair<instant, std::uint64_t>> timed_roots_; ///< By entry: its start and its weight.
 
+    task_core* task_;
     const control* job_;
     meter_board* board_;
     bool is_spout_;
     const ack_account* handles_ = nullptr;
-    mutable std::mutex mutex_; ///< For the samples.
+    mutable std::mutex mutex_; ///< For the rest.
+    mutable std::uint64_t most_acked_ = 0;
     latency samples_;
 };
 

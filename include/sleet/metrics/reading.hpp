@@ -25,9 +25,10 @@ inline void attach_meters(assembly& parts) {
 
 inline job_status status_of(crew& job) {
     const bool over = job.is_over();
-    if (over && job.job.aborting()) return job.job.has_failed() ? job_status::failed : job_status::aborted;
-    if (over || job.job.stopping()) return over ? job_status::ended : job_status::stopping;
+    const bool failed = job.job.has_failed();
     const std::lock_guard lock{job.mutex};
+    if (over && job.job.aborting() && !job.drained) return failed ? job_status::failed : job_status::aborted;
+    if (over || job.job.stopping()) return over ? job_status::ended : job_status::stopping;
     return job.active ? job_status::active : job_status::inactive;
 }
 

@@ -162,7 +162,8 @@ task<typename detail::call_kind<Function>::result> call(const basic_context& ctx
         co_await ctx.answered(one.deadline());
         one.collect([](const auto& /*ended*/) {});
     }
-    co_return state->result()->get();
+    auto taken = std::move(*state->result()); // So that no other thread is left to destroy the exception.
+    co_return taken.get();
 }
 
 /// A bolt's whole `run`: calls `function(input)` for each input, several at a time, and emits each result. An error is

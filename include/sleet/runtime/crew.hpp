@@ -39,6 +39,7 @@ public:
     control job;
     std::mutex mutex;
     bool active = true;              ///< Whether the spouts may run. Guarded by `mutex`.
+    bool drained = false;            ///< Whether it has ended with no abort before that. Guarded too.
     std::condition_variable changed; ///< A seat was left, or a task was attended.
 
     crew(const crew&) = delete;
@@ -129,7 +130,10 @@ protected:
 
     void vacate(seat& place) {
         place.manned = false;
-        if (--manned_ == 0) parts_.wires().disconnect();
+        if (--manned_ == 0) {
+            parts_.wires().disconnect();
+            drained = !job.aborting();
+        }
         changed.notify_all();
     }
 

@@ -10,12 +10,13 @@
 namespace sleet::detail {
 
 /// Calls `use(slot)` on the task's unread slots and destroys them, until they or its quantum run out. It takes at
-/// least one. `use` deals with the exceptions of user code.
+/// least one and at most `most`, and returns how many. `use` deals with the exceptions of user code.
 template <class Slot, class Use>
-[[gnu::always_inline]] inline void for_each_unread(task_core& task, Use use) {
+[[gnu::always_inline]] inline std::size_t for_each_unread(task_core& task, Use use,
+                                                          std::size_t most = quantum::unlimited) {
     Slot* const first = slot_at<Slot>(task.input.unread.first);
     const auto unread = static_cast<std::size_t>(slot_at<Slot>(task.input.unread.last) - first);
-    Slot* const last = first + std::clamp<std::size_t>(task.calls.left(), 1, unread);
+    Slot* const last = first + std::clamp<std::size_t>(task.calls.left(), 1, std::min(unread, most));
     Slot* next = first;
     do {
         use(*next);
@@ -23,6 +24,7 @@ template <class Slot, class Use>
     } while (next != last && !task.calls.interrupted());
     task.calls.spend(static_cast<std::size_t>(next - first));
     task.input.unread.first = reinterpret_cast<std::byte*>(next);
+    return static_cast<std::size_t>(next - first);
 }
 
 } // namespace sleet::detail

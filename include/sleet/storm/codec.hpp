@@ -57,6 +57,18 @@ template <class T>
 using element_of = std::ranges::range_value_t<T>;
 
 template <class T>
+inline constexpr bool is_array = false;
+template <class T, std::size_t Size>
+inline constexpr bool is_array<std::array<T, Size>> = true;
+
+/// The assignment tells one from a class that is derived from one, and has more to it than its elements.
+template <class T>
+concept container = std::default_initializable<T> && requires(T all, element_of<T> one) {
+    all.insert(all.end(), std::move(one));
+    static_cast<T& (T::*)(std::initializer_list<element_of<T>>)>(&T::operator=);
+};
+
+template <class T>
 constexpr shape shape_of() {
     if constexpr (has_form<T>) return shape::custom;
     else if constexpr (std::same_as<T, bool>) return shape::boolean;
@@ -69,10 +81,9 @@ constexpr shape shape_of() {
     else if constexpr (std::is_empty_v<T> && std::is_aggregate_v<T>) return shape::nothing;
     else if constexpr (is_a<T, std::optional>) return shape::optional;
     else if constexpr (is_a<T, std::variant>) return shape::variant;
-    else if constexpr (requires { std::tuple_size<T>::value; } && !std::ranges::view<T>) return shape::fixed;
-    else if constexpr (std::default_initializable<T> &&
-                       requires(T all, element_of<T> one) { all.insert(all.end(), std::move(one)); })
-        return shape::sequence;
+    else if constexpr (is_a<T, std::pair> || is_a<T, std::tuple> || is_array<T>) return shape::fixed;
+    else if constexpr (container<T>) return shape::sequence;
+    else if constexpr (requires { std::tuple_size<T>::value; }) return shape::unknown;
     else if constexpr (record<T>) return shape::record;
     else return shape::unknown;
 }
@@ -289,7 +300,10 @@ template <class T>
 T read_compound(const json_value& given) {
     if constexpr (shape_v<T> == shape::sequence) {
         T all;
-        for (const json_value& item : items_of(given)) all.insert(all.end(), read<element_of<T>>(item));
+        for (const json_value& item : items_of(given)) {
+            if constexpr (requires { all.pop_back(); }) all.push_back(read<element_of<T>>(item));
+            else all.insert(all.end(), read<element_of<T>>(item));
+        }
         return all;
     } else if constexpr (std::ranges::range<T> && shape_v<T> == shape::fixed && std::default_initializable<T> &&
                          std::movable<T>) {

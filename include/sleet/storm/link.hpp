@@ -6,6 +6,7 @@
 #include <sleet/system/pipes.hpp>
 #include <sleet/system/thread.hpp>
 
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <cstddef>
@@ -27,6 +28,7 @@ public:
 
     std::mutex mutex; ///< Orders all that is sent.
     json_value handshake;
+    std::atomic<bool> gathers{true}; ///< Not for a spout, whose answers Storm awaits one by one. It orders nothing.
 
     link() {
         try {
@@ -129,7 +131,7 @@ private:
             changed_.notify_all();
             lock.unlock();
             if (!system::write_all(pipes_.output, frames)) std::_Exit(0);
-            if (frames.size() > 256 && frames.size() < enough / 2)
+            if (gathers && frames.size() > 256 && frames.size() < enough / 2)
                 std::this_thread::sleep_for(std::chrono::microseconds{100});
             lock.lock();
         }

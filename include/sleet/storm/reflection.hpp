@@ -54,9 +54,32 @@ constexpr bool has_base(std::index_sequence<Rest...> /*members*/) {
     return std::is_constructible_v<T, any_base<T>, any_member<Rest>...>;
 }
 
-/// A plain struct with no base, reference or bit-field.
+struct any_union {
+    template <class Union>
+        requires std::is_union_v<Union>
+    operator Union() const;
+};
+
+struct any_reference {
+    template <class Member>
+    operator Member&() const;
+};
+
+template <class T, std::size_t At, std::size_t... Members>
+inline constexpr bool is_union_at =
+    std::is_constructible_v<T, std::conditional_t<Members == At, any_union, any_member<Members>>...>;
+
+/// Whether a structured binding of that many would be an error, which nothing can catch.
+template <class T, std::size_t... Members>
+constexpr bool defies_binding(std::index_sequence<Members...> /*members*/) {
+    return (is_union_at<T, Members, Members...> || ...) || requires { T{any_member<Members>{}..., {}}; } ||
+           requires { T{any_member<Members>{}..., any_reference{}}; };
+}
+
+/// A plain struct with no base, union, reference or bit-field.
 template <class T>
 concept record = plain_struct<T> && !has_base<T>(std::make_index_sequence<member_count<T> - 1>{}) &&
+                 !defies_binding<T>(std::make_index_sequence<member_count<T>>{}) &&
                  requires { typename std::bool_constant<(member_addresses<T>(), true)>; };
 
 template <class T, std::size_t Index>

@@ -18,6 +18,7 @@ public:
     session(link& host, const placement& place, solo_design design)
         : host_(&host), place_(&place), graph_(place.topology->graph), design_(std::move(design)),
           is_spout_(graph_.components[place.component].is_spout) {
+        host.gathers = !is_spout_;
         const json_value& storms = host.handshake["conf"];
         const json_value& own = storms["topology.subprocess.timeout.secs"];
         patience_ = std::chrono::seconds{

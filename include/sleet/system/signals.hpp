@@ -15,7 +15,7 @@
 
 namespace sleet::detail::system {
 
-/// While it lives, `react(count)` runs on a thread of its own for each of those signals. A signal that the process
+/// While it lives, `react(count)` runs on a thread of its own for each of the first two. A signal that the process
 /// was started to ignore, as a shell's background job is, stays ignored.
 class signal_watch {
 public:
@@ -30,8 +30,9 @@ public:
             throw;
         }
         struct sigaction handler{};
-        handler.sa_handler = [](int /*signal*/) {
+        handler.sa_handler = [](int number) {
             const int saved = errno;
+            latest = number;
             ::sem_post(&arrived);
             errno = saved;
         };
@@ -45,7 +46,7 @@ public:
     signal_watch& operator=(const signal_watch&) = delete;
 
     ~signal_watch() {
-        for (const watched& each : signals_) ::sigaction(each.number, &each.before, nullptr);
+        restore();
         closing_ = true;
         ::sem_post(&arrived);
         thread_.join();
@@ -58,16 +59,29 @@ private:
         struct sigaction before;
     };
 
+    void restore() {
+        for (const watched& each : signals_) ::sigaction(each.number, &each.before, nullptr);
+    }
+
     void serve() {
-        for (int count = 0;;) {
+        instant previous_at;
+        for (int count = 0, previous = 0;;) {
             if (::sem_wait(&arrived) != 0) continue;
             if (closing_) return;
+            // `timeout` sends its signal twice: to the process, and to its group.
+            const int number = latest.exchange(0);
+            if (number == previous && clock::now() < previous_at + std::chrono::milliseconds{50}) continue;
+            previous = number;
+            previous_at = clock::now();
             react_(++count);
+            if (count == 2) restore();
         }
     }
 
     static inline sem_t arrived;                     ///< One of the few things that a handler may touch.
-    static inline std::atomic<bool> watching{false}; ///< Sequentially consistent, as is `closing_`: both are rare.
+    static inline std::atomic<bool> watching{false}; ///< Sequentially consistent, as are the others: all are rare.
+
+    static inline std::atomic<int> latest{0};
 
     std::function<void(int)> react_;
     watched signals_[2] = {{SIGINT, {}}, {SIGTERM, {}}};

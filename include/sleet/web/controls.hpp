@@ -5,6 +5,7 @@
 #include <sleet/report/dot.hpp>
 #include <sleet/web/server.hpp>
 
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <functional>
@@ -39,7 +40,8 @@ public:
         : read([&running] { return running.metrics(); }),
           rebalance_([&running](const config& changes) { return running.rebalance(changes); }),
           set_active_([&running](bool active) { active ? running.activate() : running.deactivate(); }),
-          end_([&running](bool at_once) { at_once ? running.abort() : running.stop(); }) {}
+          end_([&running](bool at_once) { at_once ? running.abort() : running.stop(); }),
+          orders_(&running.engine().parts().template shared<orders>(0)) {}
 
     /// Ends every wait, now and later.
     void close() {
@@ -64,6 +66,12 @@ public:
     }
 
 private:
+    /// What the page and the command line must know of each other's commands. Sequentially consistent, and rare.
+    struct orders {
+        std::atomic<unsigned> count{0};
+        std::atomic<bool> killing{false};
+    };
+
     std::string obey(const std::string& verb, const http::form& fields) {
         config changes;
         duration pause{};
@@ -76,21 +84,25 @@ private:
         if (verb == "kill") return kill(before.status, pause);
         if (before.status > job_status::stopping) raise<config_error>({"the job has ended"});
         if (verb != "rebalance") {
+            ++orders_->count;
             set_active_(verb == "activate");
             return verb + 'd';
         }
         (void)before.plan.rebalanced(changes); // Refuses before the pause.
         const bool pauses = pause > duration{} && before.status == job_status::active;
+        const auto resume = [&, count = orders_->count.load()] {
+            if (pauses && orders_->count == count) set_active_(true);
+        };
         if (pauses) set_active_(false);
-        wait(pause);
+        if (!wait(pause)) raise<config_error>({"the job has ended"});
         std::optional<rebalanced> result;
         try {
             result = rebalance_(changes);
         } catch (...) {
-            if (pauses) set_active_(true);
+            resume();
             throw;
         }
-        if (pauses) set_active_(true);
+        resume();
         std::string text;
         for (const rebalanced::clamp& each : result->clamped)
             text += join(
@@ -99,12 +111,14 @@ private:
     }
 
     std::string kill(job_status status, duration pause) {
-        if (status < job_status::stopping && pause > duration{}) {
+        ++orders_->count;
+        const bool aborts = orders_->killing.exchange(true) || status == job_status::stopping;
+        if (!aborts && pause > duration{}) {
             set_active_(false);
             wait(pause);
         }
-        end_(status == job_status::stopping);
-        return status == job_status::stopping ? "aborting" : "stopping; a second kill aborts";
+        end_(aborts);
+        return aborts ? "aborting" : "stopping; a second kill aborts";
     }
 
     static duration seconds_in(const std::string& value) {
@@ -116,6 +130,7 @@ private:
     std::function<rebalanced(const config&)> rebalance_;
     std::function<void(bool)> set_active_;
     std::function<void(bool)> end_;
+    orders* orders_;
     std::mutex mutex_;
     std::condition_variable closing_;
     bool closed_ = false;
