@@ -33,6 +33,8 @@ find_package(Python3 3.11 QUIET)
 if(Python3_FOUND)
     add_test(NAME command_line
              COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/command_line/check.py $<TARGET_FILE:parallelism>)
+endif()
+if(Python3_FOUND AND NOT SLEET_SANITIZE MATCHES address) # There it is slow to build, and the fuzzer covers its reader.
     add_executable(multilang_fixture multilang/fixture.cpp)
     target_link_libraries(multilang_fixture PRIVATE sleet_checked)
     target_compile_options(multilang_fixture PRIVATE -O0)

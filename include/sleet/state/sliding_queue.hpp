@@ -4,14 +4,13 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdint>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
 namespace sleet::detail {
 
-/// A queue of the aggregates of numbered panes, which gives their merge in constant time on average.
+/// A queue of the aggregates of panes, which gives their merge in constant time on average.
 ///
 /// New panes go on the back, which keeps its running merge. When the front runs out, the back becomes the front, and
 /// each of its panes takes in all that follow it. So no aggregate needs an inverse, and merges keep their order.
@@ -20,25 +19,26 @@ template <class Aggregate>
 class sliding_queue {
 public:
     [[nodiscard]] bool empty() const { return first_ == end_; }
-    [[nodiscard]] std::int64_t oldest() const { return ring_[first_ & mask_].number; }
+    [[nodiscard]] std::size_t size() const { return end_ - first_; }
+    /// The oldest pane, which may have taken in later ones.
+    [[nodiscard]] const Aggregate& front() const { return at(first_); }
 
-    void push(std::int64_t number, Aggregate&& value) {
-        if (end_ - first_ == ring_.size()) [[unlikely]]
+    void push(Aggregate&& value) {
+        if (size() == ring_.size()) [[unlikely]]
             grow();
         if constexpr (!grows) {
             if (back_ == end_) back_total_ = value;
             else merge_whole(back_total_, std::as_const(value));
         }
-        ring_[end_++ & mask_] = {number, std::move(value)};
+        ring_[end_++ & mask_] = std::move(value);
     }
 
     void pop() {
         if (first_ == back_) [[unlikely]] {
             back_ = end_;
-            for (std::size_t i = back_ - 1; !grows && i > first_ + 1; --i)
-                merge_whole(ring_[(i - 1) & mask_].value, at(i));
+            for (std::size_t i = back_ - 1; !grows && i > first_ + 1; --i) merge_whole(ring_[(i - 1) & mask_], at(i));
         }
-        if constexpr (!std::is_trivially_destructible_v<Aggregate>) ring_[first_ & mask_] = {};
+        if constexpr (!std::is_trivially_destructible_v<Aggregate>) ring_[first_ & mask_] = Aggregate{};
         ++first_;
     }
 
@@ -53,21 +53,16 @@ public:
 private:
     static constexpr bool grows = requires { requires Aggregate::grows; };
 
-    struct pane {
-        std::int64_t number = 0;
-        Aggregate value{};
-    };
-
-    [[nodiscard]] const Aggregate& at(std::size_t place) const { return ring_[place & mask_].value; }
+    [[nodiscard]] const Aggregate& at(std::size_t place) const { return ring_[place & mask_]; }
 
     [[gnu::noinline]] void grow() {
-        std::vector<pane> larger(std::max<std::size_t>(2 * ring_.size(), 2));
+        std::vector<Aggregate> larger(std::max<std::size_t>(2 * ring_.size(), 2));
         for (std::size_t i = first_; i < end_; ++i) larger[i & (larger.size() - 1)] = std::move(ring_[i & mask_]);
         ring_ = std::move(larger);
         mask_ = ring_.size() - 1;
     }
 
-    std::vector<pane> ring_;
+    std::vector<Aggregate> ring_;
     std::size_t mask_ = 0;
     // These only grow. The front is from the first to the second.
     std::size_t first_ = 0;

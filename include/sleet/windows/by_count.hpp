@@ -43,7 +43,7 @@ public:
             const std::int64_t seen = each.value.seen;
             if (seen % Shape::slide == 0) continue;
             if constexpr (Shape::merges) {
-                if (seen % width != 0) each.value.ended.push(seen / width, std::move(each.value.pane));
+                if (seen % width != 0) each.value.ended.push(std::move(each.value.pane));
             }
             fire(each, (seen / Shape::slide + 1) * Shape::slide, ctx);
         }
@@ -61,7 +61,7 @@ private:
     void end_pane(entry<key, filling>& each, auto& ctx) {
         const std::int64_t seen = each.value.seen;
         if constexpr (Shape::merges) {
-            each.value.ended.push(seen / width - 1, std::exchange(each.value.pane, {}));
+            each.value.ended.push(std::exchange(each.value.pane, {}));
             if (seen % Shape::slide == 0) fire(each, seen, ctx);
         } else {
             auto full = keys_.extract(each);
@@ -74,7 +74,10 @@ private:
                         [&] {
                             if constexpr (Shape::merges) {
                                 auto& ended = each.value.ended;
-                                while (ended.oldest() * width < end - Shape::size) ended.pop();
+                                // A window that is not full lacks its last panes.
+                                const auto kept =
+                                    static_cast<std::size_t>(Shape::size / width - (end - each.value.seen) / width);
+                                while (ended.size() > kept) ended.pop();
                                 ctx.emit(result{each.key, result_of(ended.total())});
                             } else {
                                 ctx.emit(result{std::move(each.key), result_of(std::move(each.value.pane))});

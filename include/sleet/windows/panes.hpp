@@ -59,6 +59,14 @@ private:
     static constexpr std::int64_t offset = shift / width;
     static constexpr wide beyond = wide{no_time} / width + 2 * wide{size} + 1; ///< After the end of any window.
 
+    struct numbered {
+        static constexpr bool grows = requires { requires Aggregate::grows; };
+        std::int64_t number = 0;
+        Aggregate value{};
+
+        void merge(const numbered& later) { value.merge(later.value); }
+    };
+
     struct shortcut {
         std::int64_t number = 0;
         table* pane = nullptr;
@@ -119,13 +127,13 @@ private:
     void slide_to(wide end, auto& release) {
         while (!open_.empty() && open_.begin()->first < end) {
             take_pane([&](std::int64_t pane, auto& each) {
-                recent_.update(each.key, [&](auto& queue) { queue.push(pane, std::move(each.value)); });
+                recent_.update(each.key, [&](auto& queue) { queue.push({pane, std::move(each.value)}); });
             });
         }
         for (std::size_t i = 0; i < recent_.size();) {
             auto& each = recent_.begin()[i];
-            release(each.key, [&] { return each.value.total(); });
-            while (!each.value.empty() && each.value.oldest() < end - size + slide) each.value.pop();
+            release(each.key, [&] { return each.value.total().value; });
+            while (!each.value.empty() && each.value.front().number < end - size + slide) each.value.pop();
             if (each.value.empty()) recent_.extract(each);
             else ++i;
         }
@@ -136,7 +144,7 @@ private:
     std::array<shortcut, 64> shortcuts_{};
     open_panes open_;
     std::vector<typename open_panes::node_type> spare_;
-    flat_table<Key, std::conditional_t<size == 1, char, sliding_queue<Aggregate>>>
+    flat_table<Key, std::conditional_t<size == 1, char, sliding_queue<numbered>>>
         recent_; ///< What ended panes hold of the next window.
     wide recent_end_ = 0;
 };
