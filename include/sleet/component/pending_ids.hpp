@@ -96,7 +96,7 @@ private:
     }
 
     void deliver(std::uint32_t index, verdict outcome) override {
-        id_type id = std::move(*ids_[index]); // NOLINT(misc-const-correctness)
+        id_type id = std::move(*ids_[index]);
         ids_[index].reset();
         if constexpr (Graph::is_metered) spout().meter().completes(index, outcome);
         if (outcome < verdict::acked) last_failure_ = static_cast<failure>(outcome);

@@ -165,7 +165,7 @@ public:
     template <class Tracker>
     void fails([[maybe_unused]] const Tracker& anchors) {
         task_->calls.interrupt();
-        root_id root{}; // NOLINT(misc-const-correctness)
+        root_id root{};
         if constexpr (std::is_same_v<Tracker, tracker>) {
             if (!anchors.current.roots.empty()) root = anchors.current.roots.all()[0];
         }

@@ -83,7 +83,6 @@ constexpr shape shape_of() {
     else if constexpr (is_a<T, std::variant>) return shape::variant;
     else if constexpr (is_a<T, std::pair> || is_a<T, std::tuple> || is_array<T>) return shape::fixed;
     else if constexpr (container<T>) return shape::sequence;
-    else if constexpr (requires { std::tuple_size<T>::value; }) return shape::unknown;
     else if constexpr (record<T>) return shape::record;
     else return shape::unknown;
 }

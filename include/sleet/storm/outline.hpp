@@ -84,7 +84,7 @@ inline constexpr bool is_plain_key =
 /// Empty unless `Key` is such a field.
 template <class Tuple, auto Key>
 std::string_view field_at() {
-    std::string_view found; // NOLINT(misc-const-correctness): it is set for a member.
+    std::string_view found;
     if constexpr (std::is_member_object_pointer_v<decltype(Key)> && shape_v<Tuple> == shape::record) {
         using key = std::remove_cvref_t<decltype(specimen<Tuple>.value.*Key)>;
         std::size_t i = 0;

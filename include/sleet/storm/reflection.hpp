@@ -78,7 +78,8 @@ constexpr bool defies_binding(std::index_sequence<Members...> /*members*/) {
 
 /// A plain struct with no base, union, reference or bit-field.
 template <class T>
-concept record = plain_struct<T> && !has_base<T>(std::make_index_sequence<member_count<T> - 1>{}) &&
+concept record = plain_struct<T> && !requires { std::tuple_size<T>::value; } &&
+                 !has_base<T>(std::make_index_sequence<member_count<T> - 1>{}) &&
                  !defies_binding<T>(std::make_index_sequence<member_count<T>>{}) &&
                  requires { typename std::bool_constant<(member_addresses<T>(), true)>; };
 
