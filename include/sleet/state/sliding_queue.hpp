@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -24,7 +25,7 @@ public:
     [[nodiscard]] const Aggregate& front() const { return at(first_); }
 
     void push(Aggregate&& value) {
-        if (size() == ring_.size()) [[unlikely]]
+        if (end_ - first_ == mask_ + 1) [[unlikely]]
             grow();
         if constexpr (!grows) {
             if (back_ == end_) back_total_ = value;
@@ -36,7 +37,7 @@ public:
     void pop() {
         if (first_ == back_) [[unlikely]] {
             back_ = end_;
-            for (std::size_t i = back_ - 1; !grows && i > first_ + 1; --i) merge_whole(ring_[(i - 1) & mask_], at(i));
+            for (place i = end_ - 1; !grows && i - first_ > 1; --i) merge_whole(ring_[(i - 1) & mask_], at(i));
         }
         if constexpr (!std::is_trivially_destructible_v<Aggregate>) ring_[first_ & mask_] = Aggregate{};
         ++first_;
@@ -45,29 +46,31 @@ public:
     [[nodiscard]] Aggregate total() const {
         if (!grows && first_ == back_) return back_total_;
         Aggregate all = at(first_);
-        for (std::size_t i = first_ + 1; grows && i < end_; ++i) all.merge(at(i));
+        for (place i = first_ + 1; grows && i != end_; ++i) all.merge(at(i));
         if (!grows && back_ != end_) all.merge(back_total_);
         return all;
     }
 
 private:
+    using place = std::uint32_t;
+
     static constexpr bool grows = requires { requires Aggregate::grows; };
 
-    [[nodiscard]] const Aggregate& at(std::size_t place) const { return ring_[place & mask_]; }
+    [[nodiscard]] const Aggregate& at(place i) const { return ring_[i & mask_]; }
 
     [[gnu::noinline]] void grow() {
         std::vector<Aggregate> larger(std::max<std::size_t>(2 * ring_.size(), 2));
-        for (std::size_t i = first_; i < end_; ++i) larger[i & (larger.size() - 1)] = std::move(ring_[i & mask_]);
+        for (place i = first_; i != end_; ++i) larger[i & (larger.size() - 1)] = std::move(ring_[i & mask_]);
         ring_ = std::move(larger);
-        mask_ = ring_.size() - 1;
+        mask_ = static_cast<place>(ring_.size() - 1);
     }
 
     std::vector<Aggregate> ring_;
-    std::size_t mask_ = 0;
-    // These only grow. The front is from the first to the second.
-    std::size_t first_ = 0;
-    std::size_t back_ = 0;
-    std::size_t end_ = 0;
+    place mask_ = UINT32_MAX;
+    // These only grow, and wrap round. The front is from the first to the second.
+    place first_ = 0;
+    place back_ = 0;
+    place end_ = 0;
     Aggregate back_total_{};
 };
 

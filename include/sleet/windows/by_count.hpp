@@ -45,7 +45,7 @@ public:
             if constexpr (Shape::merges) {
                 if (seen % width != 0) each.value.ended.push(std::move(each.value.pane));
             }
-            fire(each, (seen / Shape::slide + 1) * Shape::slide, ctx);
+            fire(each, (Shape::slide - seen % Shape::slide) / width, ctx);
         }
     }
 
@@ -59,24 +59,22 @@ private:
     };
 
     void end_pane(entry<key, filling>& each, auto& ctx) {
-        const std::int64_t seen = each.value.seen;
         if constexpr (Shape::merges) {
             each.value.ended.push(std::exchange(each.value.pane, {}));
-            if (seen % Shape::slide == 0) fire(each, seen, ctx);
+            if (each.value.seen % Shape::slide == 0) fire(each, 0, ctx);
         } else {
             auto full = keys_.extract(each);
-            fire(full, seen, ctx);
+            fire(full, 0, ctx);
         }
     }
 
-    void fire(entry<key, filling>& each, [[maybe_unused]] std::int64_t end, auto& ctx) {
+    /// A window that is not full lacks its last panes.
+    void fire(entry<key, filling>& each, [[maybe_unused]] std::int64_t lacking, auto& ctx) {
         inputs_.release([&] { return each.key; }, ctx,
                         [&] {
                             if constexpr (Shape::merges) {
                                 auto& ended = each.value.ended;
-                                // A window that is not full lacks its last panes.
-                                const auto kept =
-                                    static_cast<std::size_t>(Shape::size / width - (end - each.value.seen) / width);
+                                const auto kept = static_cast<std::size_t>(Shape::size / width - lacking);
                                 while (ended.size() > kept) ended.pop();
                                 ctx.emit(result{each.key, result_of(ended.total())});
                             } else {
