@@ -7,6 +7,7 @@
 #include <sleet/plan/keys.hpp>
 #include <sleet/support/join.hpp>
 #include <sleet/support/log.hpp>
+#include <sleet/support/utf8.hpp>
 
 #include <algorithm>
 #include <cerrno>
@@ -117,10 +118,8 @@ private:
         }
         rest.remove_prefix(size);
         std::string bytes;
-        unsigned room = 0x7F;
-        for (; point > room; point >>= 6U, room = room == 0x7F ? 0x1F : room >> 1U)
-            bytes.insert(0, 1, static_cast<char>(0x80U | (point & 0x3FU)));
-        return static_cast<char>(bytes.empty() ? point : (0xFF80U >> bytes.size() | point)) + bytes;
+        append_utf8(bytes, point);
+        return bytes;
     }
 
     /// Takes a `[...]` or `{...}` from the front of `rest`, and from further lines if it goes on.

@@ -11,6 +11,18 @@
 #include <string_view>
 
 namespace sleet {
+namespace detail {
+
+inline std::string counted(std::size_t count, std::string_view noun) {
+    return join({decimal{count}, " ", noun, count == 1 ? "" : "s"});
+}
+
+inline std::string totals(const plan& layout) {
+    return join({counted(layout.worker_count(), "worker"), ", ", counted(layout.executor_count(), "executor"), ", ",
+                 counted(layout.task_count(), "task")});
+}
+
+} // namespace detail
 
 /// A row for each executor, and for each bolt chained to it, worker by worker; then the totals.
 template <std::same_as<plan> Plan> // A template, so that only programs that print plans compile it.
@@ -44,12 +56,7 @@ std::string to_string(const Plan& layout) {
             }
         }
     }
-    const auto total = [&](std::size_t count, std::string_view noun, std::string_view after) {
-        (((table += decimal{count}) += noun) += count == 1 ? "" : "s") += after;
-    };
-    total(layout.worker_count(), " worker", ", ");
-    total(layout.executor_count(), " executor", ", ");
-    total(layout.task_count(), " task", "\n");
+    (table += detail::totals(layout)) += "\n";
     return std::string{table.view()};
 }
 

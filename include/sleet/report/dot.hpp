@@ -2,6 +2,7 @@
 
 #include <sleet/grouping/names.hpp>
 #include <sleet/job.hpp>
+#include <sleet/plan/table.hpp>
 #include <sleet/report/escape.hpp>
 
 #include <cstddef>
@@ -10,10 +11,6 @@
 
 namespace sleet {
 namespace detail {
-
-inline std::string counted(std::size_t count, std::string_view noun) {
-    return join({decimal{count}, " ", noun, count == 1 ? "" : "s"});
-}
 
 inline std::string dot_of(graph_shape graph, const plan& layout, const std::vector<std::string>& groupings) {
     std::string text = "digraph topology {\n    rankdir=LR;\n    node [shape=box, fontname=sans];\n    edge "

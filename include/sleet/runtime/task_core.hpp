@@ -209,12 +209,15 @@ private:
         if (stages.watcher != nullptr) stages.watcher->begins(next, now);
     }
 
+    /// Whether it is a spout that is deactivated, or waiting for acks.
+    [[nodiscard]] bool is_paused() const {
+        return is_spout_ && (!active || (bookkeeping != nullptr && bookkeeping->holds_back));
+    }
+
     [[nodiscard]] activity activity_after(outcome result) const {
         if (result == outcome::runnable) return activity::queued;
         if (finished_ || awaits_ == reason::drain) return activity::starved;
-        if (output_.blocker() != nullptr ||
-            (is_spout_ && (!active || (bookkeeping != nullptr && bookkeeping->holds_back))))
-            return activity::held;
+        if (output_.blocker() != nullptr || is_paused()) return activity::held;
         return is_spout_ || awaits_ == reason::input || awaits_ == reason::event ? activity::starved
                                                                                  : activity::awaiting;
     }
@@ -347,7 +350,7 @@ private:
         }
         if (awaits_ == reason::time) awaits_ = reason::room;
         if (output_.blocker() != nullptr && !output_.clear(job_->now())) return false;
-        if (is_spout_ && (!active || (bookkeeping != nullptr && bookkeeping->holds_back))) return false;
+        if (is_paused()) return false;
         ++free_turns;
         if (awaits_ == reason::wake) return is_woken(shift.now);
         if (awaits_ == reason::event) return find_event(shift);

@@ -25,11 +25,6 @@ inline void set_count(config& into, std::string_view flag, std::string_view valu
     into.set(value.substr(0, equals), flag == "e" ? keys::executors : keys::tasks, value.substr(equals + 1));
 }
 
-inline std::string totals(const plan& layout) {
-    return join({counted(layout.worker_count(), "worker"), ", ", counted(layout.executor_count(), "executor"), ", ",
-                 counted(layout.task_count(), "task")});
-}
-
 /// A metered job of any topology, which must outlive this.
 class controls {
 public:
