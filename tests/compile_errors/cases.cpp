@@ -121,6 +121,10 @@ using Wrong = Hop<Does<[](auto& ctx) { ctx.emit(to<"errors">, 1); }>, Sink>;
 using Wrong = Hop<Emits<int, int>, Sink, direct>;
 #elif defined(EMIT_DIRECT_TO_ORDINARY)  // giver|are not direct
 using Wrong = Hop<Does<[](auto& ctx) { ctx.emit_direct(0, 1); }>, Sink>;
+#elif defined(EMIT_RANGE_OF_ONE)        // giver|not a range|call emit
+using Wrong = Hop<Does<[](auto& ctx) { ctx.emit_range(1); }>, Sink>;
+#elif defined(HAND_ON_CONST)            // giver|hands on|call emit_range
+using Wrong = Hop<Does<[](auto& ctx) { ctx.hand_on(std::span<const int>{}); }>, Sink>;
 #elif defined(DIRECT_AND_ORDINARY)      // giver|mix direct and ordinary
 using Wrong =
     topology<spout<"giver", Source<>>, bolt<"a", Sink, from<"giver", direct>>, bolt<"b", Sink, from<"giver", all>>>;

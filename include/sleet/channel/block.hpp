@@ -37,29 +37,42 @@ enum class mark : unsigned char {
     end_of_stream ///< Nothing follows. It implies `flush`.
 };
 
-/// A run of slots, which follow this header in one allocation.
+/// The memory of a block. Blocks can trade it, which moves their tuples to another channel without a copy.
+struct storage {
+    void* allocation = nullptr;
+    std::byte* first = nullptr;
+    std::size_t capacity = 0; ///< In bytes.
+
+    [[nodiscard]] std::byte* last() const { return first + capacity; }
+
+    /// `last()` counts as inside. Each allocation has a byte to spare, so that is never the `first` of another.
+    [[nodiscard]] bool spans(const std::byte* cursor) const {
+        return reinterpret_cast<std::uintptr_t>(cursor) - reinterpret_cast<std::uintptr_t>(first) <= capacity;
+    }
+};
+
+/// A run of slots.
 struct block {
     /// The sender sets it, with release, after `end`; the receiver's acquire then sees all of this block.
     std::atomic<block*> next{nullptr};
-    std::byte* begin = nullptr;
-    std::byte* end = nullptr; ///< Past the last tuple. Valid once `next` is set.
-    std::size_t capacity = 0; ///< In bytes.
+    std::byte* begin = nullptr; ///< The first tuple.
+    std::byte* end = nullptr;   ///< Past the last tuple. Valid once `next` is set.
+    storage room;
     mark front = mark::none;
 
-    [[nodiscard]] bool spans(const std::byte* cursor) const {
-        return reinterpret_cast<std::uintptr_t>(cursor) - reinterpret_cast<std::uintptr_t>(begin) <= capacity;
+    /// With no capacity, it still has an address of its own for the cursor.
+    block(std::size_t capacity, std::size_t alignment) {
+        void* slots = &room;
+        if (std::size_t space = capacity + alignment; capacity > 0) {
+            slots = room.allocation = ::operator new(space);
+            std::align(alignment, capacity, slots, space);
+        }
+        begin = room.first = static_cast<std::byte*>(slots);
+        room.capacity = capacity;
     }
-
-    static block* allocate(std::size_t capacity, std::size_t alignment) {
-        std::size_t space = capacity + (alignment > alignof(block) ? alignment : 0);
-        auto* const made = new (::operator new(sizeof(block) + space)) block;
-        void* slots = made + 1;
-        made->begin = static_cast<std::byte*>(std::align(alignment, capacity, slots, space));
-        made->capacity = capacity;
-        return made;
-    }
-
-    static void free(block* old) { ::operator delete(old); }
+    block(const block&) = delete;
+    block& operator=(const block&) = delete;
+    ~block() { ::operator delete(room.allocation); }
 };
 
 } // namespace sleet::detail

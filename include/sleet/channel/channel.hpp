@@ -52,6 +52,8 @@ struct alignas(system::cache_line) endpoint : runnable {
 struct batch {
     std::byte* first = nullptr;
     std::byte* last = nullptr;
+
+    bool operator==(const batch&) const = default;
 };
 
 class channel {
@@ -70,7 +72,7 @@ public:
         for (block* at = head; at != nullptr; at = at->next.load(std::memory_order_relaxed)) {
             kind_->slot.destroy(at == head ? read_ : at->begin, at->end);
         }
-        while (oldest_ != nullptr) block::free(pop_oldest());
+        while (oldest_ != nullptr) delete pop_oldest();
     }
 
     /// Relaxed throughout: no thread of the job has started.
@@ -78,7 +80,7 @@ public:
         kind_ = &kind;
         sender_ = &sender;
         receiver_ = &receiver;
-        oldest_ = tail_ = block::allocate(0, 1);
+        oldest_ = tail_ = new block{0, 1};
         limit_ = read_ = tail_->begin;
         head_.store(tail_, std::memory_order_relaxed);
         cursor_.store(read_, std::memory_order_relaxed);
@@ -109,11 +111,27 @@ public:
     /// Moves the limit on by at least one slot and at most `slots`.
     void extend(std::size_t slots) {
         const std::size_t size = kind_->slot.size;
-        if (cursor() == tail_->begin + tail_->capacity) {
+        if (cursor() == tail_->room.last()) {
             const std::size_t wanted = std::clamp(slots * size, min_block_bytes, max_block_bytes);
             append(obtain(std::max(wanted / size, std::size_t{1}) * size), mark::none);
         }
-        limit_ = cursor() + std::min(slots * size, static_cast<std::size_t>(tail_->begin + tail_->capacity - cursor()));
+        limit_ = cursor() + std::min(slots * size, static_cast<std::size_t>(tail_->room.last() - cursor()));
+    }
+
+    /// Sends the tuples that are left in `from`, as its `can_part_with` allows, by trading the memory that they are in.
+    /// Returns how many bytes that takes from it.
+    std::size_t adopt(channel& from) {
+        // Relaxed: the caller is `from`'s receiver. Its sender is done with that block until `head_` has moved on.
+        block& old = *from.head_.load(std::memory_order_relaxed);
+        block* const fresh = obtain(old.room.capacity);
+        const batch tuples{from.read_, old.end};
+        const std::size_t bytes = from.take(tuples.last);
+        std::swap(old.room, fresh->room);
+        from.read_ = old.begin = old.end = old.room.first;
+        fresh->begin = tuples.first;
+        append(fresh, mark::none);
+        publish(limit_ = tuples.last);
+        return bytes;
     }
 
     /// Sends a control record after the tuples so far. It never waits.
@@ -166,16 +184,19 @@ public:
             if (next == nullptr) {
                 // While the sender changes blocks, the cursor may be in the one before or the one after.
                 std::byte* const cursor = cursor_.load(std::memory_order_acquire);
-                return {read_, head->spans(cursor) ? cursor : read_};
+                return {read_, head->room.spans(cursor) ? cursor : read_};
             }
             if (read_ != head->end) return {read_, head->end};
             head = next;
             read_ = head->begin;
             head_.store(head, std::memory_order_release); // Pairs with `obtain`: the old block may be reused.
             record = head->front;
-            if (record != mark::none) return {read_, read_};
+            if (record != mark::none) return nothing();
         }
     }
+
+    /// An empty batch at the receiver's place.
+    [[nodiscard]] batch nothing() const { return {read_, read_}; }
 
     /// Reports that the tuples before `next` are destroyed, and returns how many bytes that adds.
     ///
@@ -191,6 +212,15 @@ public:
             sender_->hurry();
         }
         return bytes;
+    }
+
+    /// Whether `tuples` are all that is left of a finished block, and enough of it to be worth its memory.
+    /// Acquire: see `block::next`.
+    [[nodiscard]] bool can_part_with(batch tuples) const {
+        const block& head = *head_.load(std::memory_order_relaxed);
+        return head.next.load(std::memory_order_acquire) != nullptr && tuples.first == read_ &&
+               tuples.last == head.end &&
+               static_cast<std::size_t>(tuples.last - tuples.first) >= head.room.capacity / 4;
     }
 
     /// Whether the sender has gone on to another block. A hint only, so relaxed.
@@ -235,10 +265,11 @@ private:
     block* obtain(std::size_t capacity) {
         while (oldest_ != head_.load(std::memory_order_acquire)) {
             block* const spare = pop_oldest();
-            if (spare->capacity >= capacity) return spare;
-            block::free(spare);
+            spare->begin = spare->room.first;
+            if (spare->room.capacity >= capacity) return spare;
+            delete spare;
         }
-        return block::allocate(capacity, kind_->slot.alignment);
+        return new block{capacity, kind_->slot.alignment};
     }
 
     void append(block* fresh, mark record) {

@@ -15,6 +15,8 @@ class inbox {
 public:
     /// What is left of the current batch. The task advances `first` past each tuple that it has destroyed.
     batch unread;
+    /// The front of `unread`, while a bolt has it as a span and has not handed it on.
+    batch lent;
 
     void expect(std::size_t channels) {
         open_ += channels;
@@ -46,6 +48,18 @@ public:
     /// Tells the sender how far the task has read.
     [[gnu::noinline]] void settle() {
         if (current_ != nullptr) progress_ += current_->take(unread.first);
+    }
+
+    /// Whether `tuples` are the lent ones, and `hand_on` would work.
+    [[nodiscard]] bool can_hand_on(batch tuples, const slot_type& slot) const {
+        return tuples == lent && current_->kind().slot.destroy == slot.destroy && current_->can_part_with(tuples);
+    }
+
+    /// Moves the lent tuples to another channel, in the memory that they are in.
+    void hand_on(channel& to) {
+        progress_ += to.adopt(*current_);
+        lent = {};
+        unread = current_->nothing();
     }
 
     /// Makes `unread` non-empty if it can. Each channel that it lets go of is added to `to_audit`.

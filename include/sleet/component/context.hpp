@@ -75,6 +75,43 @@ public:
         outlets_.template emit<Stream>(core(), detail::any_task{}, std::forward<Value>(value));
     }
 
+    /// As an `emit` of each element, but in blocks. It moves them out of a temporary container, and copies others.
+    template <class Range>
+    void emit_range(Range&& range) {
+        emit_range(to<default_stream>, std::forward<Range>(range));
+    }
+
+    template <name Stream, class Range>
+    void emit_range(to_t<Stream> /*stream*/, Range&& range) { // NOLINT(cppcoreguidelines-missing-std-forward)
+        if constexpr (!std::ranges::input_range<Range>) {
+            SLEET_REFUSE("[component] calls emit_range on [type], which is not a range; call emit", who,
+                         detail::type_name<std::remove_cvref_t<Range>>());
+        } else {
+            constexpr bool owns = !std::ranges::borrowed_range<Range> && !std::ranges::view<Range>;
+            outlets_.template emit_range<Stream, owns>(core(), range);
+        }
+    }
+
+    /// Emits the tuples of a `std::span` by moving them, and empties the span. If it is the whole of what `execute` was
+    /// given, the memory itself may go on to another thread, so do not touch them again.
+    template <class Block>
+    void hand_on(Block&& block) {
+        hand_on(to<default_stream>, std::forward<Block>(block));
+    }
+
+    template <name Stream, class Block>
+    void hand_on(to_t<Stream> /*stream*/, Block&& block) { // NOLINT(cppcoreguidelines-missing-std-forward)
+        if constexpr (!std::is_same_v<std::remove_cvref_t<Block>, std::span<tuple_of<Stream>>>) {
+            SLEET_REFUSE(
+                "[component] hands on [type], which is not a std::span of the [tuple] that it emits; call emit_range",
+                who, detail::type_name<std::remove_cvref_t<Block>>(), detail::type_name<tuple_of<Stream>>());
+        } else {
+            const std::span<tuple_of<Stream>> tuples = block;
+            if constexpr (!std::is_const_v<std::remove_reference_t<Block>>) block = {};
+            outlets_.template emit_range<Stream, true>(core(), tuples);
+        }
+    }
+
     /// Sends a tuple to one task of each `direct` subscriber. Throws `std::out_of_range` if there is no such task.
     template <class Value = tuple_of<default_stream>>
     [[gnu::always_inline]] void emit_direct(std::size_t task_index, Value&& value) {

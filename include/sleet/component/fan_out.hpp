@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sleet/component/gathering.hpp>
 #include <sleet/component/hooks.hpp>
 #include <sleet/component/outlet.hpp>
 #include <sleet/graph/shape.hpp>
@@ -86,6 +87,33 @@ public:
         }
     }
 
+    /// As an `emit` of each element, which it moves if `Moves`.
+    template <name Stream, bool Moves, class Range>
+    void emit_range(auto& task, Range& range) {
+        using element = std::conditional_t<Moves, std::ranges::range_rvalue_reference_t<Range>,
+                                           std::ranges::range_reference_t<Range>>;
+        using value =
+            std::conditional_t<std::is_rvalue_reference_v<element>, std::remove_reference_t<element>, element>;
+        using subscribers = edges_from<Graph, Source, index_of<Stream>>;
+        const auto send_all = [&](auto block) {
+            if constexpr (Graph::is_metered) task.template member<Source>().meter().emits(block.size());
+            if constexpr (subscribers::size() > 0) this->send_block(subscribers{}, task, block);
+        };
+        if constexpr (!check_emit<Stream, false, value>()) {
+            return;
+        } else if constexpr (subscribers::size() == 0 || Graph::is_remote || !std::ranges::sized_range<Range>) {
+            // A range that does not know its size may wait for each element, and must not hold up those before.
+            for (auto next = std::ranges::begin(range); next != std::ranges::end(range); ++next)
+                emit<Stream>(task, any_task{}, static_cast<element>(*next));
+        } else if constexpr (std::ranges::contiguous_range<Range> &&
+                             std::is_same_v<std::remove_cvref_t<value>, tuple<Stream>>) {
+            using kept = std::conditional_t<std::is_same_v<value, tuple<Stream>>, value, const tuple<Stream>>;
+            if (!std::ranges::empty(range)) send_all(std::span<kept>{range});
+        } else {
+            gather<tuple<Stream>, element>(range, send_all);
+        }
+    }
+
 private:
     template <std::size_t... Subscribers>
     static constexpr bool takes_direct(std::index_sequence<Subscribers...> /*subscribers*/) {
@@ -153,6 +181,16 @@ private:
             outlet<Graph, First>::send(task, std::forward<Value>(value));
         } else {
             outlet<Graph, First>::send_to(task, target, std::forward<Value>(value));
+        }
+    }
+
+    template <std::size_t First, std::size_t... Rest, class Tuple>
+    void send_block(std::index_sequence<First, Rest...> /*subscribers*/, auto& task, std::span<Tuple> block) {
+        if constexpr (sizeof...(Rest) == 0) {
+            outlet<Graph, First>::send_block(task, block);
+        } else {
+            outlet<Graph, First>::send_block(task, std::span<const Tuple>{block});
+            send_block(std::index_sequence<Rest...>{}, task, block);
         }
     }
 };

@@ -143,7 +143,7 @@ constexpr bool check_execute() {
     if constexpr (!callable<execute_hook, Component, Tuple, Context&>) {
         SLEET_REFUSE(
             "[bolt] cannot take the [tuple] that [source] emits; give it a public `void execute(T, auto& ctx)` "
-            "that takes it as T, const T& or T&&",
+            "that takes it as T, const T&, T&& or std::span<T>",
             Who, type_name<Tuple>(), Source);
     } else if constexpr (!returns<void, execute_hook, Component, Tuple, Context&>) {
         SLEET_REFUSE("the execute of [bolt] must return void and cannot be a coroutine; to await, write "

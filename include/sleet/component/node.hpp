@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sleet/component/context.hpp>
+#include <sleet/component/gathering.hpp>
 #include <sleet/component/hooks.hpp>
 #include <sleet/component/inputs.hpp>
 #include <sleet/component/recovery.hpp>
@@ -9,9 +10,11 @@
 #include <sleet/runtime/unread.hpp>
 #include <sleet/runtime/watermarks.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <optional>
+#include <span>
 #include <type_traits>
 #include <utility>
 
@@ -24,6 +27,8 @@ class node : public stage, public context<Graph, Index> {
     using context_type = context<Graph, Index>;
     using policy = typename Graph::template declaration<Index>::on_error;
     using inputs = edges_into<Graph, Index>;
+    template <std::size_t Edge>
+    using tuple_on = typename Graph::template tuple<Edge>;
     using context_type::is_tracked;
     using context_type::is_tracked_spout;
     using context_type::who;
@@ -92,16 +97,26 @@ public:
 
     /// The sender of a chained bolt calls this. It never sees the bolt's exception.
     template <std::size_t Edge>
-    [[gnu::always_inline]] void call_inline(typename Graph::template tuple<Edge>&& tuple) {
-        if constexpr (form_of(inputs{}) == form::execute && takes<Edge>()) {
-            auto& sender = this->core().template member<Graph::edges[Edge].source>();
-            if (this->core().stages.wary) [[unlikely]] {
-                if (!this->core().admits(sender, *this, Graph::edges[Edge].stream_name)) return;
+    [[gnu::always_inline]] void call_inline(tuple_on<Edge>&& tuple) {
+        if constexpr (takes_blocks<Edge>()) execute_inline<Edge>(std::span{std::addressof(tuple), 1}, 1);
+        else execute_inline<Edge>(std::move(tuple), 1);
+    }
+
+    /// The same for a block, whose tuples the bolt may have unless they are const.
+    template <std::size_t Edge, class Tuple>
+    void call_inline_on(std::span<Tuple> block) {
+        if constexpr (!takes_blocks<Edge>()) {
+            for (Tuple& each : block) {
+                if constexpr (std::is_const_v<Tuple>) call_inline<Edge>(tuple_on<Edge>(each));
+                else call_inline<Edge>(std::move(each));
             }
-            // The sender's input is still open, so this one needs no edge and no ack of its own.
-            if constexpr (is_tracked) anchors().current = {sender.anchors().current.roots};
-            execute(std::move(tuple));
-            if constexpr (is_tracked) sender.anchors().current.edges ^= std::exchange(anchors().current, {}).edges;
+        } else if constexpr (std::is_const_v<Tuple>) {
+            gather<tuple_on<Edge>, Tuple&>(block, [this](auto copies) { this->template call_inline_on<Edge>(copies); });
+        } else {
+            for (std::size_t count = block.size(); !block.empty(); block = block.subspan(count)) {
+                if constexpr (Graph::is_metered) count = std::min(block.size(), meter().batch_limit());
+                execute_inline<Edge>(block.first(count), count);
+            }
         }
     }
 
@@ -121,15 +136,13 @@ public:
     template <class Id>
     void receive(Id id, pending_roots::verdict outcome) {
         if constexpr (Graph::is_metered) meter().hears(outcome);
-        try {
+        guard([&] {
             if (outcome == pending_roots::verdict::acked) call_with_id<ack_hook, who>(component_, std::move(id), ctx());
             else if (outcome != pending_roots::verdict::retry)
                 call_with_id<fail_hook, who>(component_, std::move(id), ctx());
             else if constexpr (returns<void, retry_hook, component_type, Id, context_type&>)
                 call_with_id<retry_hook, who>(component_, std::move(id), ctx());
-        } catch (...) {
-            this->core().stages.blame(*this, hook::work);
-        }
+        });
     }
 
     auto& anchors() { return this->tracker_; }
@@ -148,10 +161,32 @@ private:
                           typename Graph::template tuple<Edges>...>();
     }
 
+    /// An `execute` that takes a single tuple comes first.
+    template <std::size_t Edge>
+    static constexpr bool takes_blocks() {
+        if constexpr (callable<execute_hook, component_type, tuple_on<Edge>, context_type&>) return false;
+        else return callable<execute_hook, component_type, std::span<tuple_on<Edge>>, context_type&>;
+    }
+
     template <std::size_t Edge>
     static constexpr bool takes() {
         return check_execute<who, Graph::template declaration<Graph::edges[Edge].source>::id, component_type,
-                             typename Graph::template tuple<Edge>, context_type>();
+                             std::conditional_t<takes_blocks<Edge>(), std::span<tuple_on<Edge>>, tuple_on<Edge>>,
+                             context_type>();
+    }
+
+    template <std::size_t Edge, class Input>
+    [[gnu::always_inline]] void execute_inline(Input&& input, std::size_t count) {
+        if constexpr (form_of(inputs{}) == form::execute && takes<Edge>()) {
+            auto& sender = this->core().template member<Graph::edges[Edge].source>();
+            if (this->core().stages.wary) [[unlikely]] {
+                if (!this->core().admits(sender, *this, Graph::edges[Edge].stream_name)) return;
+            }
+            // The sender's input is still open, so this one needs no edge and no ack of its own.
+            if constexpr (is_tracked) anchors().current = {sender.anchors().current.roots};
+            execute(std::forward<Input>(input), count);
+            if constexpr (is_tracked) sender.anchors().current.edges ^= std::exchange(anchors().current, {}).edges;
+        }
     }
 
     template <std::size_t... Edges>
@@ -164,22 +199,58 @@ private:
 
     template <std::size_t Edge>
     void execute_unread() {
-        using slot = slot_of_edge<Graph, Edge>;
-        const auto use = [this](slot& input) { execute(unpack<Edge>(input)); };
-        if constexpr (meters_batches) meter().leave(for_each_unread<slot>(this->core(), use, meter().enter_batch()));
-        else for_each_unread<slot>(this->core(), use);
+        if constexpr (meters_batches) {
+            meter().enter();
+            meter().leave(execute_at_most<Edge>(meter().batch_limit()));
+        } else {
+            execute_at_most<Edge>(quantum::unlimited);
+        }
         if constexpr (is_tracked) anchors().finish();
     }
 
-    template <class Tuple>
-    [[gnu::always_inline]] void execute(Tuple&& tuple) {
+    /// Returns how many tuples it has executed.
+    template <std::size_t Edge>
+    [[gnu::always_inline]] std::size_t execute_at_most(std::size_t most) {
+        using slot = slot_of_edge<Graph, Edge>;
+        task_core& task = this->core();
+        const auto use_block = [this](auto block) { this->execute(std::span{block}, block.size()); };
+        if constexpr (!takes_blocks<Edge>()) {
+            return for_each_unread<slot>(task, [this](slot& input) { execute(unpack<Edge>(input), 1); }, most);
+        } else if constexpr (!Graph::template is_tracked<Graph::edges[Edge].source>) {
+            return lend_unread<slot>(task, use_block, most);
+        } else {
+            // A block has the tuples of the same roots, so what it emits or fails is as for each of them.
+            std::size_t count = 0;
+            do {
+                gathering<tuple_on<Edge>> block;
+                const std::size_t kin = count_kin(unread_slots<slot>(task), std::min(block.capacity, most - count));
+                const auto add = [&](slot& input) { guard([&] { block.add(unpack<Edge>(input)); }); };
+                count += for_each_unread<slot>(task, add, kin);
+                block.give(use_block);
+            } while (count < most && !unread_slots<slot>(task).empty() && !task.calls.exhausted());
+            return count;
+        }
+    }
+
+    /// `input` is `count` tuples.
+    template <class Input>
+    [[gnu::always_inline]] void execute(Input&& input, [[maybe_unused]] std::size_t count) {
         if constexpr (Graph::is_metered && !meters_batches) meter().enter();
         try {
-            component_.execute(std::forward<Tuple>(tuple), ctx());
+            component_.execute(std::forward<Input>(input), ctx());
         } catch (...) {
             this->core().stages.blame(*this, hook::work);
         }
-        if constexpr (Graph::is_metered && !meters_batches) meter().leave();
+        if constexpr (Graph::is_metered && !meters_batches) meter().leave(count);
+    }
+
+    template <class Action>
+    void guard(Action action) {
+        try {
+            action();
+        } catch (...) {
+            this->core().stages.blame(*this, hook::work);
+        }
     }
 
     void call_rare(hook which) {

@@ -4,6 +4,7 @@
 #include <sleet/channel/channel.hpp>
 #include <sleet/graph/declarations.hpp>
 #include <sleet/grouping/grouping.hpp>
+#include <sleet/grouping/unkeyed.hpp>
 #include <sleet/runtime/assembly.hpp>
 #include <sleet/runtime/push.hpp>
 #include <sleet/support/refuse.hpp>
@@ -105,6 +106,10 @@ constexpr bool check_grouping() {
     return false;
 }
 
+/// A block's tuple as an argument: it is moved, unless it is const.
+template <class Tuple>
+using passed = std::conditional_t<std::is_const_v<Tuple>, Tuple&, Tuple&&>;
+
 template <class Graph, std::size_t Edge, class Grouping = typename Graph::template grouping<Edge>>
 class outlet : lanes<Graph, Edge> {
     using tuple = typename Graph::template tuple<Edge>;
@@ -141,6 +146,19 @@ public:
         }
     }
 
+    template <class Tuple>
+    void send_block(auto& task, std::span<Tuple> block) {
+        constexpr bool is_plain = !Graph::template is_tracked<Graph::edges[Edge].source>;
+        if constexpr (is_plain && (std::is_same_v<Grouping, shuffle> || std::is_same_v<Grouping, none>)) {
+            const std::size_t share = block.size() / this->size(); // The rest is dealt, which keeps the shares even.
+            for (std::size_t i = 0; share > 0 && i < this->size(); ++i)
+                push_block(task, (*this)[i], std::exchange(block, block.subspan(share)).first(share));
+        } else if constexpr (is_plain && requires { requires Grouping::skip_if_single; }) {
+            if (channel* const to = this->only()) return push_block(task, *to, block);
+        }
+        for (Tuple& each : block) send(task, static_cast<passed<Tuple>>(each));
+    }
+
 private:
     std::conditional_t<valid, Grouping, direct> policy_{};
 };
@@ -167,6 +185,11 @@ public:
         if constexpr (std::is_lvalue_reference_v<Value>)
             bolt.template call_inline<Edge>(std::remove_cvref_t<Value>(value));
         else bolt.template call_inline<Edge>(std::forward<Value>(value));
+    }
+
+    template <class Tuple>
+    void send_block(auto& task, std::span<Tuple> block) {
+        task.template member<Graph::edges[Edge].target>().template call_inline_on<Edge>(block);
     }
 };
 

@@ -54,6 +54,8 @@ private:
 
 /// The first task.
 struct global {
+    static constexpr bool skip_if_single = true;
+
     static std::size_t choose(const auto& /*tuple*/, std::size_t /*tasks*/) { return 0; }
 };
 

@@ -134,7 +134,7 @@ public:
         if constexpr (std::is_same_v<Tracker, tracker>) handles_ = &anchors.account();
     }
 
-    [[gnu::always_inline]] void emits() { emitted_.bump(); }
+    [[gnu::always_inline]] void emits(std::size_t count = 1) { emitted_.bump(count); }
 
     /// Round a call of `execute`.
     [[gnu::always_inline]] void enter() {
@@ -146,11 +146,8 @@ public:
             stop_clock();
     }
 
-    /// As `enter`, for a batch. Returns how long that may be, so that a tuple that is timed is alone in its own.
-    std::size_t enter_batch() {
-        enter();
-        return std::max<std::size_t>(sampler_.next - executed_.get(), 1);
-    }
+    /// How many tuples may come between `enter` and `leave`, so that one that is timed is alone.
+    [[nodiscard]] std::size_t batch_limit() const { return std::max<std::size_t>(sampler_.next - executed_.get(), 1); }
 
     /// Round a coroutine's time with one input.
     [[gnu::always_inline]] void take() {

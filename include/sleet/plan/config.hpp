@@ -52,6 +52,12 @@ public:
     /// Keeps each worker's threads to its share of the CPUs that the process may use.
     constexpr config& pin_workers(bool on = true) { return set(detail::keys::pin_workers, on); }
 
+    /// Has an idle executor spin this long before it sleeps. That costs a core for each, and spares a wake-up.
+    template <class Rep, class Period>
+    constexpr config& spin_wait(std::chrono::duration<Rep, Period> span) {
+        return set(detail::keys::spin_wait, span);
+    }
+
     /// Sets any key, Storm's or your own, to a string, a bool, a number or a duration.
     template <class Value>
     constexpr config& set(std::string_view key, const Value& value) {

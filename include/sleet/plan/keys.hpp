@@ -58,9 +58,10 @@ inline constexpr known_key message_timeout{"topology.message.timeout.secs", seco
 inline constexpr known_key tick_period{"topology.tick.tuple.freq.secs", seconds, both, "null"};
 inline constexpr known_key debug{"topology.debug", flag, both, "false"};
 inline constexpr known_key pin_workers{"sleet.pin.workers", flag, topology, "false"};
+inline constexpr known_key spin_wait{"sleet.spin.wait.secs", seconds, both, "null"};
 
-inline constexpr std::array all{workers,         executors,   tasks, max_task_parallelism, ackers, max_spout_pending,
-                                message_timeout, tick_period, debug, pin_workers};
+inline constexpr std::array all{workers,         executors,   tasks, max_task_parallelism, ackers,   max_spout_pending,
+                                message_timeout, tick_period, debug, pin_workers,          spin_wait};
 } // namespace keys
 
 /// Whether they differ only in case, or by one letter that is wrong, missing or extra.

@@ -93,11 +93,12 @@ private:
         current() = this;
         const frame_pool::scope frames;
         executor& work = place.work;
+        const duration patience = parts().settings_of(place.component).get(keys::spin_wait, duration{});
         std::unique_lock lock{mutex}; // Held by whoever started this thread, until it is named and placed.
         do {
             lock.unlock();
             while (work.has_tasks()) {
-                if (!work.step() && work.has_tasks()) work.rest();
+                if (!work.step() && work.has_tasks() && !(patience > duration{} && work.spin(patience))) work.rest();
             }
             work.leave();
             lock.lock();

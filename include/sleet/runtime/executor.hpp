@@ -68,14 +68,30 @@ public:
         const bool streaming = shift_.received > 1 && shift_.now - rested_ < wake_cost * shift_.received;
         const instant alarm = next_alarm();
         const instant nap_end = std::min(alarm, woke_ + nap_period());
-        const bool auditing = !aging_.empty() || !shift_.to_audit.empty();
         rested_ = shift_.now;
         shift_.received = 0;
         if (!streaming)
-            shared_.bell.wait(doorbell::work, auditing ? std::min(alarm, shift_.now + audit_latest) : alarm);
+            shared_.bell.wait(doorbell::work, is_auditing() ? std::min(alarm, shift_.now + audit_latest) : alarm);
         else if (shift_.now < nap_end) shared_.bell.wait(doorbell::urgent, nap_end);
         else shared_.bell.forget();
         woke_ = job_->now();
+    }
+
+    /// Watches for work without sleeping. False if `patience` has passed with none.
+    bool spin(duration patience) {
+        shared_.pay();
+        const instant alarm = next_alarm();
+        for (instant now = shift_.now; !shared_.bell.is_rung(doorbell::work) && now < alarm; now = job_->now()) {
+            if (now - shift_.now >= patience) return false;
+            if (now - shift_.now >= audit_earliest && is_auditing()) {
+                for (channel* const suspect : aging_) suspect->audit();
+                for (channel* const suspect : shift_.to_audit) suspect->audit();
+                aging_.clear();
+                shift_.to_audit.clear();
+            }
+        }
+        shared_.bell.forget();
+        return true;
     }
 
     /// Call this once it has no tasks. It cannot audit for those that have moved, so it has them look for themselves.
@@ -104,6 +120,8 @@ private:
     };
 
     [[nodiscard]] instant next_alarm() const { return alarms_.empty() ? never : alarms_[0].due; }
+
+    [[nodiscard]] bool is_auditing() const { return !aging_.empty() || !shift_.to_audit.empty(); }
 
     /// Longer for many tasks, or each would get a turn for a single tuple.
     [[nodiscard]] duration nap_period() const {

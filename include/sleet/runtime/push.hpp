@@ -5,8 +5,12 @@
 #include <sleet/runtime/task_core.hpp>
 #include <sleet/system/thread.hpp>
 
+#include <algorithm>
 #include <cstddef>
+#include <memory>
 #include <new>
+#include <span>
+#include <type_traits>
 
 namespace sleet::detail {
 
@@ -32,6 +36,23 @@ template <class Slot>
     if (std::byte* const slot = claim_slot(to)) {
         ::new (slot) Slot(value);
         publish_slot<Slot>(to, slot);
+    }
+}
+
+/// Moves the tuples into the channel, or copies them if they are const.
+template <class Tuple>
+void push_block(task_core& task, channel& to, std::span<Tuple> tuples) {
+    if constexpr (!std::is_const_v<Tuple>) {
+        const std::span<std::byte> bytes = std::as_writable_bytes(tuples);
+        if (task.try_hand_on({bytes.data(), bytes.data() + bytes.size()}, to)) return;
+    }
+    while (!tuples.empty()) {
+        std::byte* const slot = claim_slot(to);
+        if (slot == nullptr) return;
+        const std::size_t count = std::min(tuples.size(), static_cast<std::size_t>(to.limit() - slot) / sizeof(Tuple));
+        std::uninitialized_move_n(tuples.data(), count, slot_at<std::remove_const_t<Tuple>>(slot));
+        to.publish(slot + count * sizeof(Tuple));
+        tuples = tuples.subspan(count);
     }
 }
 

@@ -26,6 +26,7 @@ public:
 
     void spend(std::size_t calls) { used_ += calls; }
 
+    [[nodiscard]] std::size_t size() const { return size_; }
     [[nodiscard]] std::size_t used() const { return used_; }
     [[nodiscard]] std::size_t left() const { return size_ - std::min(used_, size_); }
     [[nodiscard]] bool interrupted() const { return allowed() == 0; }

@@ -142,6 +142,15 @@ public:
     /// tuple is to be dropped.
     [[gnu::noinline]] static bool make_room(channel& to) { return static_cast<task_core&>(to.sender()).extend(to); }
 
+    /// Sends `tuples` without a copy, if they are the input's lent ones and the channel has room for them all.
+    bool try_hand_on(batch tuples, channel& to) {
+        const channel_kind& kind = to.kind();
+        if (kind.traced || !input.can_hand_on(tuples, kind.slot) || !yield_to_pressure(to)) return false;
+        if (static_cast<std::size_t>(tuples.last - tuples.first) > to.flow.size() * kind.slot.size) return false;
+        input.hand_on(to);
+        return true;
+    }
+
     /// Blocks the executor until the deadline, or until the task is hurried.
     [[gnu::noinline]] void wait_in_place(instant deadline) {
         if (stages.watcher != nullptr) report(deadline == never ? activity::held : activity::awaiting, job_->now());
@@ -265,7 +274,8 @@ private:
         return is_spout_ && !punctual ? quantum::unlimited : calls.fitting();
     }
 
-    bool extend(channel& to) {
+    /// False if the job is aborting.
+    bool yield_to_pressure(channel& to) {
         if (job_->aborting()) return false;
         const outbox::pressure pressure = output_.gauge(to, job_->now());
         if (pressure != outbox::pressure::low) {
@@ -275,7 +285,11 @@ private:
         // This cannot deadlock: the graph has no cycle, and the receivers have other threads.
         while (pressure == outbox::pressure::severe && !job_->aborting() && !output_.clear(job_->now()))
             wait_in_place(never);
+        return true;
+    }
 
+    bool extend(channel& to) {
+        if (!yield_to_pressure(to)) return false;
         std::size_t slots = std::min(to.flow.size() / 2, to.kind().limits.stride);
         if (simulator* const simulation = job_->simulation()) {
             slots = std::min(slots, simulation->batch_size());

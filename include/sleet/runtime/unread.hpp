@@ -6,17 +6,23 @@
 #include <algorithm>
 #include <cstddef>
 #include <memory>
+#include <span>
 
 namespace sleet::detail {
+
+template <class Slot>
+[[gnu::always_inline]] inline std::span<Slot> unread_slots(const task_core& task) {
+    return {slot_at<Slot>(task.input.unread.first), slot_at<Slot>(task.input.unread.last)};
+}
 
 /// Calls `use(slot)` on the task's unread slots and destroys them, until they or its quantum run out. It takes at
 /// least one and at most `most`, and returns how many. `use` deals with the exceptions of user code.
 template <class Slot, class Use>
 [[gnu::always_inline]] inline std::size_t for_each_unread(task_core& task, Use use,
                                                           std::size_t most = quantum::unlimited) {
-    Slot* const first = slot_at<Slot>(task.input.unread.first);
-    const auto unread = static_cast<std::size_t>(slot_at<Slot>(task.input.unread.last) - first);
-    Slot* const last = first + std::clamp<std::size_t>(task.calls.left(), 1, std::min(unread, most));
+    const std::span<Slot> unread = unread_slots<Slot>(task);
+    Slot* const first = unread.data();
+    Slot* const last = first + std::clamp<std::size_t>(task.calls.left(), 1, std::min(unread.size(), most));
     Slot* next = first;
     do {
         use(*next);
@@ -25,6 +31,22 @@ template <class Slot, class Use>
     task.calls.spend(static_cast<std::size_t>(next - first));
     task.input.unread.first = reinterpret_cast<std::byte*>(next);
     return static_cast<std::size_t>(next - first);
+}
+
+/// The same with one call of `use(span)`, which may hand the tuples on. A block is not cut to end the quantum on time.
+template <class Tuple, class Use>
+std::size_t lend_unread(task_core& task, Use use, std::size_t most) {
+    inbox& input = task.input;
+    const std::span<Tuple> unread = unread_slots<Tuple>(task);
+    const std::span<Tuple> block = unread.first(std::min({unread.size(), task.calls.size(), most}));
+    input.lent = {input.unread.first, input.unread.first + block.size_bytes()};
+    use(block);
+    if (const batch kept = std::exchange(input.lent, {}); kept != batch{}) {
+        std::destroy(block.begin(), block.end());
+        input.unread.first = kept.last;
+    }
+    task.calls.spend(block.size());
+    return block.size();
 }
 
 } // namespace sleet::detail

@@ -66,12 +66,13 @@ public:
     void send(mark record) { control(record_names[static_cast<std::size_t>(record)], 0, record >= mark::flush, true); }
     void announce(progress reached) { control(reached.idle ? "idle" : "watermark", reached.time.count(), true, false); }
 
-    void emits() { shared_->calls.bump(); }
-    void leave() { shared_->calls.bump(); }
+    void emits(std::size_t /*count*/ = 1) { shared_->calls.bump(); }
+    void leave(std::size_t /*count*/) { shared_->calls.bump(); }
     void release() { shared_->calls.bump(); }
     void hears(pending_roots::verdict /*outcome*/) { shared_->calls.bump(); }
     // Storm keeps the metrics.
     static void enter() {}
+    static std::size_t batch_limit() { return quantum::unlimited; }
     static void take() {}
     static void fails(const auto& /*anchors*/) {}
     static void roots(std::uint32_t /*entry*/) {}

@@ -30,6 +30,11 @@ public:
         outlet<Graph, Edge, chained>::send(task, std::forward<Value>(value));
     }
 
+    template <class Tuple>
+    void send_block(auto& task, std::span<Tuple> block) {
+        for (Tuple& each : block) send(task, static_cast<passed<Tuple>>(each));
+    }
+
     template <class Value>
     void send_to(auto& task, std::size_t index, Value&& value) {
         using type = typename Graph::template component<Graph::edges[Edge].target>;

@@ -97,6 +97,14 @@ struct envelope {
     lineage parents;
 };
 
+/// How many of the first `most` slots in a row have the roots of the first.
+template <class Tuple>
+std::size_t count_kin(std::span<envelope<Tuple>> slots, std::size_t most) {
+    std::size_t count = 1;
+    while (count < most && count < slots.size() && slots[count].parents.roots == slots[0].parents.roots) ++count;
+    return count;
+}
+
 enum class signal : std::uint8_t { open, ack, fail, extend };
 
 /// To an acker, or from it to a spout.
