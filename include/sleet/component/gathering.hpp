@@ -21,10 +21,25 @@ public:
     gathering& operator=(const gathering&) = delete;
     ~gathering() { std::destroy_n(tuples_, size_); }
 
-    template <class Value>
-    [[gnu::always_inline]] void add(Value&& value) {
-        ::new (static_cast<void*>(tuples_ + size_)) Tuple(std::forward<Value>(value));
+    void add(Tuple&& tuple) {
+        std::construct_at(tuples_ + size_, std::move(tuple));
         ++size_;
+    }
+
+    /// Adds the next `count` elements, or those before one that throws.
+    template <class Element, class Iterator>
+    [[gnu::always_inline]] void add(Iterator& next, std::size_t count) {
+        std::size_t size = size_; // The member would be stored for each tuple, which could alias it.
+        try {
+            for (const std::size_t last = size + count; size < last; ++next) {
+                ::new (static_cast<void*>(tuples_ + size)) Tuple(static_cast<Element>(*next));
+                ++size;
+            }
+        } catch (...) {
+            size_ = size;
+            throw;
+        }
+        size_ = size;
     }
 
     /// Calls `use(span)`, unless it is empty.
@@ -48,7 +63,7 @@ void gather(Range& range, Use use) {
         gathering<Tuple> block;
         const std::size_t size = std::min(count, block.capacity);
         try {
-            for (std::size_t i = 0; i < size; ++i, ++next) block.add(static_cast<Element>(*next));
+            block.template add<Element>(next, size);
         } catch (...) {
             block.give(use);
             throw;
