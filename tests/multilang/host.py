@@ -24,7 +24,8 @@ class Host(unittest.TestCase):
         self.addCleanup(self.task.kill)
         self.frames: queue.Queue[Frame] = queue.Queue()
         self.logged = ""
-        threading.Thread(target=self.listen, daemon=True).start()
+        self.listener = threading.Thread(target=self.listen, daemon=True)
+        self.listener.start()
         folder = self.enterContext(tempfile.TemporaryDirectory())
         readers = {stream: {"someone": {"type": "ALL"}} for stream in ("default", "twice", "sleet-control")}
         if component == "source":
@@ -172,6 +173,8 @@ class Host(unittest.TestCase):
             self.start("worker")
             self.order("1", what, amount)
             self.assert_exits(1, message)
+            self.listener.join(timeout=60)
+            self.assertEqual([message in f["msg"] for f in self.frames.queue if f["command"] == "error"], [True])
 
 
 unittest.main()

@@ -99,14 +99,18 @@ public:
     /// For Storm's UI.
     void report(std::string_view error) { send(json::object({{"command", "error"}, {"msg", error}}).text); }
 
-    /// Gives what is unsent half a second, and exits.
     [[noreturn]] void leave(int status, std::string_view error = {}) {
+        if (greeted_ && !error.empty()) report(error);
+        leave_reported(status, error);
+    }
+
+    /// Repeats `error` on standard error, gives what is unsent half a second, and exits.
+    [[noreturn]] void leave_reported(int status, std::string_view error) {
         system::interest room{pipes_.errors, system::interest::writing};
         system::wait_for({&room, 1}, {});
         if (!error.empty() && room.is_ready())
             system::write_all(pipes_.errors, join({"sleet: ", error.substr(0, 4000), "\n"}));
         if (greeted_) {
-            if (!error.empty()) report(error);
             std::unique_lock lock{mutex};
             changed_.wait_for(lock, std::chrono::milliseconds{500}, [this] { return output_.empty() && !writing_; });
         }

@@ -48,7 +48,7 @@ public:
             task_->stages.head().tick_period = bounded(std::chrono::hours::max());
         task_->stages.watcher = this;
         task_->active = false;
-        if (!parts_.build(design.recipes)) job_.rethrow();
+        if (!parts_.build(design.recipes)) leave_if_failed();
         job_.on_end([](void* task) { static_cast<task_core*>(task)->alert(); }, task_);
         work_.expect_task();
         work_.adopt(*task_);
@@ -146,10 +146,15 @@ private:
             resting_ = false;
         }
         resting_ = true;
+        leave_if_failed();
+    }
+
+    /// `throws` has told Storm of the error.
+    void leave_if_failed() {
         try {
             job_.rethrow();
         } catch (const task_error& error) {
-            shared.host->leave(1, error.what());
+            shared.host->leave_reported(1, error.what());
         }
     }
 
