@@ -113,18 +113,19 @@ int report(const sleet::job<WordCount>& job) {
     return counted == expected ? 0 : 1;
 }
 
+auto read_arguments(const std::vector<std::string>& arguments) {
+    for (const std::string& argument : arguments) {
+        if (argument != "--forever") throw sleet::usage_error("unknown argument `" + argument + "`");
+    }
+    return sleet::with<"spout">(arguments.empty() ? 100'000 : LONG_MAX);
+}
+
 int main(int argc, char** argv) {
     sleet::config defaults = sleet::config{}.workers(2);
     for (const char* component : {"spout", "split", "count"}) defaults.executors(component, 2).tasks(component, 4);
 
-    const auto read = [](const std::vector<std::string>& arguments) {
-        for (const std::string& argument : arguments) {
-            if (argument != "--forever") throw sleet::usage_error("unknown argument `" + argument + "`");
-        }
-        return sleet::with<"spout">(arguments.empty() ? 100'000 : LONG_MAX);
-    };
     return sleet::main<WordCount>(
         argc, argv, defaults,
         sleet::usage{"[--forever]", "Counts the words of a few sentences, or with --forever until it is stopped."},
-        read, report);
+        read_arguments, report);
 }
