@@ -1,6 +1,7 @@
 #include "support/process.hpp"
 #include "support/support.hpp"
 
+#include <csignal>
 #include <future>
 
 using namespace support;
@@ -264,6 +265,23 @@ TEST_CASE("blocking code sees stop through its token") {
     job.stop();
     job.wait();
     CHECK(saw);
+}
+
+TEST_CASE("the core leaves signal handlers alone") {
+    const auto handlers = [] {
+        std::vector<void (*)(int)> all;
+        for (int number = 1; number <= SIGSYS; ++number) {
+            struct sigaction action{};
+            sigaction(number, nullptr, &action);
+            all.push_back(action.sa_handler);
+        }
+        return all;
+    };
+    const auto before = handlers();
+    bool same_inside = false;
+    sleet::run<Hop<Numbers, Acting>>(with<"source">(1),
+                                     with<"sink">([&](auto&) { same_inside = handlers() == before; }));
+    CHECK((same_inside && handlers() == before));
 }
 
 TEST_CASE("an exception frees a sender that is waiting inside emit, even one that ignores ready") {
