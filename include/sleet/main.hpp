@@ -4,6 +4,8 @@
 #include <sleet/cli/program.hpp>
 #include <sleet/cli/progress.hpp>
 #include <sleet/cli/remote.hpp>
+#include <sleet/report/dot.hpp>
+#include <sleet/report/job_json.hpp>
 #include <sleet/signals.hpp>
 #include <sleet/storm/verbs.hpp>
 #include <sleet/ui.hpp>

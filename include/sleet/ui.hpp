@@ -2,7 +2,7 @@
 #pragma once
 
 #include <sleet/metrics.hpp>
-#include <sleet/report/json.hpp>
+#include <sleet/report/job_json.hpp>
 #include <sleet/report/prometheus.hpp>
 #include <sleet/web/controls.hpp>
 #include <sleet/web/files.hpp>
