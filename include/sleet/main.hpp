@@ -60,7 +60,6 @@ int obey(command given, std::optional<storm::link>& host, const std::string& pro
     if (given.is_remote()) return command_job(given), 0;
 
     const config from_command_line = given.settings;
-
     const auto withs = std::tuple_cat(fixed, withs_from(std::get<0>(callbacks), given.own, settings));
     given.settings = merged(settings, given.settings);
     if (given.verb == "run")
@@ -73,14 +72,14 @@ int obey(command given, std::optional<storm::link>& host, const std::string& pro
             system::print_error(program +
                                 ": note: on Storm nothing reads the finished job; write results from `close`\n");
         const storm::launcher start{program, given.name.value_or(program), from_command_line, given.own};
-        return std::apply(
-                   [&](const auto&... each) { system::print(storm::flux<Topology>(start, given.settings, each...)); },
-                   withs),
-               0;
+        std::apply([&](const auto&... each) { system::print(storm::flux<Topology>(start, given.settings, each...)); },
+                   withs);
+    } else if (given.verb == "dot") {
+        system::print(to_dot<Topology>(given.settings));
+    } else {
+        const plan layout = plan_for<Topology>(given.settings);
+        system::print(given.wants_json ? plan_json(layout).text + '\n' : to_string(layout));
     }
-    const plan layout = plan_for<Topology>(given.settings);
-    if (given.verb == "dot") system::print(to_dot<Topology>(given.settings));
-    else system::print(given.wants_json ? plan_json(layout).text + '\n' : to_string(layout));
     return 0;
 }
 

@@ -53,6 +53,9 @@ Ctrl-C or SIGTERM drains the job, and a second one aborts it.
 The exit status is 0, or 1 for a failure, 2 for a wrong argument and 130 after an abort.
 )";
 
+inline constexpr std::string_view local_verbs[] = {"run", "plan", "dot", "flux", "multilang"};
+inline constexpr std::string_view remote_verbs[] = {"list", "top", "rebalance", "activate", "deactivate", "kill"};
+
 struct command {
     std::string verb = "run";
     std::optional<std::string> name;
@@ -63,9 +66,7 @@ struct command {
     http::form fields;            ///< For a job in another process.
     std::vector<std::string> own; ///< The program's arguments.
 
-    [[nodiscard]] bool is_remote() const {
-        return is_one_of(verb, {"list", "top", "rebalance", "activate", "deactivate", "kill"});
-    }
+    [[nodiscard]] bool is_remote() const { return position(remote_verbs, verb) != missing; }
 };
 
 class command_reader {
@@ -73,9 +74,7 @@ public:
     explicit command_reader(std::span<const std::string> arguments) : rest_(arguments) {}
 
     command read() && {
-        constexpr std::string_view verbs[] = {"run", "plan",      "dot",      "flux",       "multilang", "list",
-                                              "top", "rebalance", "activate", "deactivate", "kill"};
-        if (!rest_.empty() && position(verbs, rest_[0]) != missing) made_.verb = take();
+        if (!rest_.empty() && is_verb(rest_[0])) made_.verb = take();
         while (!rest_.empty()) {
             argument_ = take();
             if (argument_ == "--") break;
@@ -92,6 +91,10 @@ public:
     }
 
 private:
+    static bool is_verb(std::string_view word) {
+        return position(local_verbs, word) != missing || position(remote_verbs, word) != missing;
+    }
+
     const std::string& take() { return std::exchange(rest_, rest_.subspan(1))[0]; }
 
     /// A long option may have its value after an =.

@@ -52,11 +52,9 @@ Wanted one_among(const Given&... given) {
 template <class Callback>
 auto withs_from(Callback& callback, std::vector<std::string> own, config& settings) {
     const auto call = [&] {
-        using views = std::vector<std::string_view>;
         if constexpr (std::is_invocable_v<Callback&, std::vector<std::string>&, config&>)
             return callback(own, settings);
-        else if constexpr (std::is_invocable_v<Callback&, std::vector<std::string>&>) return callback(own);
-        else return callback(static_cast<const views&>(views(own.begin(), own.end())));
+        else return callback(own);
     };
     if constexpr (std::is_void_v<decltype(call())>) return call(), std::tuple{};
     else if constexpr (with_result<decltype(call())>) return std::tuple{call()};
@@ -69,7 +67,7 @@ concept takes_words = std::is_invocable_v<Callback, Words, config&> || std::is_i
 /// A generic callback cannot be tried without compiling its body. One that takes `auto&` is ruled out before that.
 template <class Callback>
 concept reads_arguments =
-    takes_words<Callback, std::vector<std::string>> || takes_words<Callback, std::vector<std::string_view>> ||
+    takes_words<Callback, std::vector<std::string>> ||
     (requires(Callback callback) { parameters(callback); } && takes_words<Callback, std::vector<std::string>&>);
 
 /// The program's settings, and over them the command line's. A file there is stronger than the program too.

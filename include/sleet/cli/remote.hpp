@@ -96,8 +96,7 @@ inline std::string list_jobs() {
             rows.push_back({name});
             for (std::string_view cells = answer->body; !cells.empty();)
                 rows.back().emplace_back(http::take_until(cells, "\t"));
-        } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): anyone can bind a name, and this is no job of
-                                          // ours.
+        } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): anyone can bind such a name.
         }
     return columns(rows);
 }
