@@ -7,9 +7,7 @@
 #include <sleet/support/refuse.hpp>
 #include <sleet/support/type_list.hpp>
 
-#include <concepts>
 #include <cstddef>
-#include <utility>
 
 namespace sleet::detail {
 

@@ -5,7 +5,6 @@
 #include <sleet/storm/ledger.hpp>
 #include <sleet/storm/placement.hpp>
 
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <map>

@@ -4,8 +4,10 @@
 #include <sleet/storm/outline.hpp>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cstddef>
+#include <cstdio>
 #include <map>
 #include <set>
 #include <string>
@@ -13,9 +15,6 @@
 #include <vector>
 
 namespace sleet::detail::storm {
-
-/// Storm's queues are not sized in time, so without a cap a slow bolt would cause timeouts.
-inline constexpr std::int64_t default_pending = 1000;
 
 /// How Storm starts the program.
 struct launcher {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <sleet/grouping/hash.hpp>
 #include <sleet/runtime/push.hpp>
-#include <sleet/storm/codec.hpp>
 #include <sleet/storm/link.hpp>
 #include <sleet/tracking/tracker.hpp>
 #include <sleet/tracking/tree_table.hpp>

@@ -17,6 +17,9 @@ namespace sleet::detail::storm {
 /// It goes to every task of each subscriber, behind the tuples, with the fields `component`, `record` and `time`.
 inline constexpr std::string_view control_stream = "sleet-control";
 
+/// Storm's queues are not sized in time, so without a cap a slow bolt would cause timeouts.
+inline constexpr std::int64_t default_pending = 1000;
+
 struct stream_outline {
     std::string id;
     std::vector<std::string_view> fields;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <sleet/storm/flux.hpp>
 #include <sleet/storm/json_reader.hpp>
+#include <sleet/storm/outline.hpp>
 
 #include <algorithm>
 #include <cstddef>

@@ -4,7 +4,6 @@
 #include <sleet/testing/rig.hpp>
 
 #include <cstddef>
-#include <type_traits>
 #include <utility>
 #include <vector>
 

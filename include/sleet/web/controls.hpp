@@ -2,7 +2,8 @@
 #pragma once
 
 #include <sleet/metrics.hpp>
-#include <sleet/report/dot.hpp>
+#include <sleet/plan/table.hpp>
+#include <sleet/report/escape.hpp>
 #include <sleet/web/server.hpp>
 
 #include <atomic>
