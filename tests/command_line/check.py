@@ -150,7 +150,8 @@ class CommandLine(unittest.TestCase):
             if (child := os.fork()) == 0:
                 os.setuid(65534)
                 with socket.socket(socket.AF_UNIX) as link, contextlib.suppress(ConnectionError):
-                    link.connect(f"\0sleet/0/{NAME}")
+                    if link.connect_ex(f"\0sleet/0/{NAME}") != 0:
+                        os._exit(2)
                     link.sendall(b"POST /deactivate HTTP/1.1\r\n\r\n")
                     os._exit(len(link.recv(1)))
                 os._exit(0)
