@@ -108,6 +108,8 @@ struct Slow {
 static_assert(sizeof(sleet::detail::slot_of_edge<Hop<Numbers, Tally>::graph, 0>) == sizeof(int),
               "untracked tuples carry nothing");
 
+// The cap, and jobs with no ackers.
+
 TEST_CASE("max_spout_pending holds for each task") {
     const auto job = sleet::run<Hop<Ids, Holder>>(config{}.max_spout_pending(5).tasks("source", 3),
                                                   with<"source">(1000), with<"sink">(5U));
@@ -136,6 +138,37 @@ TEST_CASE("with no ackers, a tuple is acked at once") {
     CHECK(job.instances<"source">()[0].most_pending == 0);
     CHECK(job.instances<"sink">()[0].handles.size() == 100);
 }
+
+namespace {
+
+struct Relentless {
+    using output = int;
+    using message_id = int;
+    bool nests = false;
+    int acked = 0;
+
+    sleet::task<> run(auto& ctx) {
+        ctx.track(0, [&] { nests ? (void)ctx.emit_tracked(1, 1) : ctx.emit(0); });
+        co_return;
+    }
+    void ack(int id, auto& ctx) {
+        if (++acked < 200'000) ctx.emit_tracked(id + 1, id + 1);
+    }
+};
+
+} // namespace
+
+TEST_CASE("with no ackers, an ack may emit the next tuple without end") {
+    const auto job = sleet::run<Hop<Relentless, Tally>>(config{}.ackers(0));
+    CHECK(job.instances<"sink">()[0].count == 200'000);
+}
+
+TEST_CASE("one id cannot be tracked inside the emits of another") {
+    CHECK(message_of<sleet::task_error>([] { sleet::run<Hop<Relentless, Tally>>(with<"source">(true)); }) ==
+          "source task 0: a spout cannot track one id inside the emits of another");
+}
+
+// Timeouts.
 
 TEST_CASE("a timeout fires never before its time and at most a tenth later, however many tasks share the executor") {
     const CapturedLog quiet;
@@ -199,6 +232,40 @@ TEST_CASE("back pressure alone sets off no replays") {
     CHECK(job.instances<"sink">()[0].count == 1000);
 }
 
+namespace {
+
+/// Its `fail` is slower than a round trip, so its verdicts never run dry.
+struct SlowToFail : Ids {
+    SlowToFail() : Ids{8, true, false} {}
+    void fail(int id, auto& ctx) {
+        for (const instant until = ctx.now() + 200us; ctx.now() < until;) {}
+        Ids::fail(id, ctx);
+    }
+};
+
+struct HoldsFirst : Holder {
+    HoldsFirst() : Holder{0, true} {}
+    void execute(int id, auto& ctx) {
+        if (id == 0) handles.push_back(ctx.hold());
+        else ctx.fail();
+    }
+};
+
+} // namespace
+
+TEST_CASE("a steady flow of verdicts does not put timeouts off, and the first is explained") {
+    CapturedLog log;
+    const auto job =
+        sleet::start<Hop<SlowToFail, HoldsFirst>>(config{}.message_timeout(20ms).ackers(2).max_spout_pending(8));
+    REQUIRE(eventually([&] { return !log.events().empty(); }));
+    CHECK(log.events()[0].starts_with("warning: source task 0: a tuple timed out after the flush;"));
+    job.deactivate();
+    job.stop();
+    job.wait();
+}
+
+// Handles.
+
 TEST_CASE("what a bolt holds until its flush is acked before the spout closes, with no timeout") {
     const bool stops = GENERATE(false, true);
     const auto job = sleet::start<Hop<Ids, Holder, shuffle, executors<2>>>(config{}.message_timeout(1h),
@@ -254,104 +321,6 @@ TEST_CASE("a handle may be resolved on any thread, and only once") {
     CHECK(source.acked.size() == 30);
     CHECK(std::ranges::all_of(source.acked, [](int id) { return id % 3 == 0; }));
     CHECK(std::ranges::count(source.failed, failure::failed, [](const auto& each) { return each.first; }) == 60);
-}
-
-namespace {
-
-template <class Spout>
-using Replayed =
-    topology<spout<"source", sleet::replaying<Spout, 3, 100>>, bolt<"sink", Picky, from<"source", shuffle>>,
-             bolt<"lost", Collect<>, from<"source", shuffle, "gave_up">>>;
-
-struct Metronome {
-    using output = int;
-    int beats = 0;
-
-    static sleet::config configuration() { return config{}.set("topology.tick.tuple.freq.secs", 1); }
-    static sleet::task<> run(auto& ctx) { co_await ctx.sleep_for(3500ms); }
-    void tick(auto& ctx) { ctx.emit(beats++); }
-    static void close(auto& ctx) { ctx.emit(-1); }
-};
-
-} // namespace
-
-TEST_CASE("replaying keeps its spout's hooks and configuration") {
-    simulation<Replayed<Metronome>> job{calm};
-    job.run();
-    CHECK(job.instances<"sink">()[0].tries == std::map<int, int>{{-1, 1}, {0, 1}, {1, 2}, {2, 3}});
-}
-
-TEST_CASE("replaying resends with a backoff up to its limit, and then gives up") {
-    simulation<Replayed<Numbers>> job{calm, with<"source">(6)};
-    job.run();
-    CHECK(job.instances<"sink">()[0].tries == std::map<int, int>{{0, 1}, {1, 2}, {2, 3}, {3, 4}, {4, 4}, {5, 4}});
-    CHECK(gathered(job.instances<"lost">()) == std::vector{4, 5});
-    CHECK((job.elapsed() > 700ms && job.elapsed() < 710ms));
-
-    simulation<Replayed<Ids>> tracked{calm, with<"source">(6)};
-    tracked.run_for(150ms);
-    tracked.stop();
-    tracked.run();
-    const Ids& inner = tracked.instances<"source">()[0].spout;
-    CHECK((inner.acked == std::vector{0, 1} && inner.failed.size() == 4 && inner.pending_at_close == 0));
-    CHECK(gathered(tracked.instances<"lost">()) == std::vector{2, 3, 4, 5});
-}
-
-namespace {
-
-/// Its `fail` is slower than a round trip, so its verdicts never run dry.
-struct SlowToFail : Ids {
-    SlowToFail() : Ids{8, true, false} {}
-    void fail(int id, auto& ctx) {
-        for (const instant until = ctx.now() + 200us; ctx.now() < until;) {}
-        Ids::fail(id, ctx);
-    }
-};
-
-struct HoldsFirst : Holder {
-    HoldsFirst() : Holder{0, true} {}
-    void execute(int id, auto& ctx) {
-        if (id == 0) handles.push_back(ctx.hold());
-        else ctx.fail();
-    }
-};
-
-struct Relentless {
-    using output = int;
-    using message_id = int;
-    bool nests = false;
-    int acked = 0;
-
-    sleet::task<> run(auto& ctx) {
-        ctx.track(0, [&] { nests ? (void)ctx.emit_tracked(1, 1) : ctx.emit(0); });
-        co_return;
-    }
-    void ack(int id, auto& ctx) {
-        if (++acked < 200'000) ctx.emit_tracked(id + 1, id + 1);
-    }
-};
-
-} // namespace
-
-TEST_CASE("a steady flow of verdicts does not put timeouts off, and the first is explained") {
-    CapturedLog log;
-    const auto job =
-        sleet::start<Hop<SlowToFail, HoldsFirst>>(config{}.message_timeout(20ms).ackers(2).max_spout_pending(8));
-    REQUIRE(eventually([&] { return !log.events().empty(); }));
-    CHECK(log.events()[0].starts_with("warning: source task 0: a tuple timed out after the flush;"));
-    job.deactivate();
-    job.stop();
-    job.wait();
-}
-
-TEST_CASE("with no ackers, an ack may emit the next tuple without end") {
-    const auto job = sleet::run<Hop<Relentless, Tally>>(config{}.ackers(0));
-    CHECK(job.instances<"sink">()[0].count == 200'000);
-}
-
-TEST_CASE("one id cannot be tracked inside the emits of another") {
-    CHECK(message_of<sleet::task_error>([] { sleet::run<Hop<Relentless, Tally>>(with<"source">(true)); }) ==
-          "source task 0: a spout cannot track one id inside the emits of another");
 }
 
 namespace {
@@ -434,4 +403,47 @@ TEST_CASE("an anchored emit that throws half way still keeps its tree open for w
     kept.ack();
     job.run_for(1s);
     CHECK(job.has_ended());
+}
+
+// `replaying`.
+
+namespace {
+
+template <class Spout>
+using Replayed =
+    topology<spout<"source", sleet::replaying<Spout, 3, 100>>, bolt<"sink", Picky, from<"source", shuffle>>,
+             bolt<"lost", Collect<>, from<"source", shuffle, "gave_up">>>;
+
+struct Metronome {
+    using output = int;
+    int beats = 0;
+
+    static sleet::config configuration() { return config{}.set("topology.tick.tuple.freq.secs", 1); }
+    static sleet::task<> run(auto& ctx) { co_await ctx.sleep_for(3500ms); }
+    void tick(auto& ctx) { ctx.emit(beats++); }
+    static void close(auto& ctx) { ctx.emit(-1); }
+};
+
+} // namespace
+
+TEST_CASE("replaying keeps its spout's hooks and configuration") {
+    simulation<Replayed<Metronome>> job{calm};
+    job.run();
+    CHECK(job.instances<"sink">()[0].tries == std::map<int, int>{{-1, 1}, {0, 1}, {1, 2}, {2, 3}});
+}
+
+TEST_CASE("replaying resends with a backoff up to its limit, and then gives up") {
+    simulation<Replayed<Numbers>> job{calm, with<"source">(6)};
+    job.run();
+    CHECK(job.instances<"sink">()[0].tries == std::map<int, int>{{0, 1}, {1, 2}, {2, 3}, {3, 4}, {4, 4}, {5, 4}});
+    CHECK(gathered(job.instances<"lost">()) == std::vector{4, 5});
+    CHECK((job.elapsed() > 700ms && job.elapsed() < 710ms));
+
+    simulation<Replayed<Ids>> tracked{calm, with<"source">(6)};
+    tracked.run_for(150ms);
+    tracked.stop();
+    tracked.run();
+    const Ids& inner = tracked.instances<"source">()[0].spout;
+    CHECK((inner.acked == std::vector{0, 1} && inner.failed.size() == 4 && inner.pending_at_close == 0));
+    CHECK(gathered(tracked.instances<"lost">()) == std::vector{2, 3, 4, 5});
 }
