@@ -182,6 +182,14 @@ TEST_CASE("a timeout fires never before its time and at most a tenth later, howe
     }
 }
 
+TEST_CASE("a timeout of null is the default") {
+    const CapturedLog quiet;
+    simulation<Hop<Ids, Holder>> job{calm, config{}.set("topology.message.timeout.secs", "null"), with<"source">(1),
+                                     with<"sink">(0U, true)};
+    job.run();
+    CHECK((job.elapsed() >= 30s && job.elapsed() < 33s));
+}
+
 namespace {
 
 /// Task 0 sends one tuple. The others take 20 ms of the clock in each turn, for two seconds in all.
