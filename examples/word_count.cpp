@@ -1,6 +1,6 @@
 // word_count FILE...   Counts the words of files, or of standard input, most frequent first.
 //
-//     lines --shuffle--> split (2) --fields--> count (2)
+//     lines (2) --chained--> split --fields--> count (2)
 
 #include <sleet/sleet.hpp>
 
@@ -9,7 +9,6 @@
 #include <cstdio>
 #include <exception>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 struct Word {
@@ -19,7 +18,7 @@ struct Word {
 struct Split {
     using output = Word;
 
-    static bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+    static constexpr auto is_space = [](char c) { return c == ' ' || (c >= '\t' && c <= '\r'); };
 
     void execute(const std::string& line, auto& ctx) {
         for (auto end = line.begin();;) {
@@ -32,29 +31,29 @@ struct Split {
 };
 
 struct Count { // One instance for each task, so members need no lock.
-    std::unordered_map<std::string, std::uint64_t> counts;
+    sleet::flat_table<std::string, std::uint64_t> counts;
 
     void execute(const Word& word, auto&) { ++counts[word.text]; }
 };
 
 using WordCount =
-    sleet::topology<sleet::spout<"lines", sleet::lines>,
-                    sleet::bolt<"split", Split, sleet::executors<2>, sleet::from<"lines", sleet::shuffle>>,
+    sleet::topology<sleet::spout<"lines", sleet::lines, sleet::executors<2>>,
+                    sleet::bolt<"split", Split, sleet::from<"lines", sleet::chained>>,
                     sleet::bolt<"count", Count, sleet::executors<2>, sleet::from<"split", sleet::fields<&Word::text>>>>;
 
 int main(int argc, char** argv) try {
     const auto job = sleet::run<WordCount>(sleet::with<"lines">(std::vector<std::string>(argv + 1, argv + argc)));
 
-    std::vector<const std::pair<const std::string, std::uint64_t>*> table;
+    std::vector<const sleet::entry<std::string, std::uint64_t>*> table;
     for (const Count& task : job.instances<"count">()) {
         for (const auto& entry : task.counts) table.push_back(&entry);
     }
     std::ranges::sort(table, [](const auto* a, const auto* b) {
-        return a->second != b->second ? a->second > b->second : a->first < b->first;
+        return a->value != b->value ? a->value > b->value : a->key < b->key;
     });
 
     for (const auto* entry : table) {
-        const std::string row = entry->first + '\t' + std::to_string(entry->second) + '\n';
+        const std::string row = entry->key + '\t' + std::to_string(entry->value) + '\n';
         (void)std::fwrite(row.data(), 1, row.size(), stdout);
     }
     if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return 0;

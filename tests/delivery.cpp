@@ -82,13 +82,16 @@ struct Signal {
 
 TEST_CASE("a sender that blocks or stays busy does not hold its tuples back") {
     std::counting_semaphore<> arrived{0};
-    const Bursts bursts{&arrived, 3000};
-    const auto spout_job = sleet::run<Hop<BlockedSpout, Signal>>(with<"source">(bursts), with<"sink">(&arrived));
+    const Bursts bursts{&arrived, 2000};
+    sleet::config settings;
+    if (GENERATE(false, true)) settings.spin_wait(200us);
+    const auto spout_job =
+        sleet::run<Hop<BlockedSpout, Signal>>(settings, with<"source">(bursts), with<"sink">(&arrived));
     CHECK(spout_job.instances<"source">()[0].stuck == 0);
 
     using Busy = topology<spout<"source", Numbers>, bolt<"busy", BusyBolt, from<"source", shuffle>>,
                           bolt<"sink", Signal, from<"busy", shuffle>>>;
-    const auto bolt_job = sleet::run<Busy>(with<"source">(1), with<"busy">(bursts), with<"sink">(&arrived));
+    const auto bolt_job = sleet::run<Busy>(settings, with<"source">(1), with<"busy">(bursts), with<"sink">(&arrived));
     CHECK(bolt_job.instances<"busy">()[0].stuck == 0);
 }
 
@@ -127,7 +130,7 @@ struct AwaitsWake {
 TEST_CASE("an idle topology is never scheduled, and stop wakes its sleeping spout") {
     using Idle = topology<spout<"idle-a", Sleeper>, bolt<"idle-b", Tally, executors<3>, from<"idle-a", shuffle>>>;
     std::atomic<long> progress = 0;
-    const auto job = sleet::start<Idle>(with<"idle-b">(&progress));
+    const auto job = sleet::start<Idle>(sleet::config{}.spin_wait(GENERATE(0ms, 5ms)), with<"idle-b">(&progress));
     REQUIRE(eventually([&] { return progress == 1000; }));
     CHECK(threads_named("idle-") == std::multiset<std::string>{"idle-a-0", "idle-b-0", "idle-b-1", "idle-b-2"});
     CHECK(eventually([] {

@@ -85,6 +85,41 @@ TEST_CASE("a job that fails, however early, leaves no thread waiting at its port
     CHECK(message_of<sleet::task_error>([&] { job.wait(); }) == "faulty task 0: no");
 }
 
+namespace {
+
+/// Moving number 3 throws, the first time that it is moved on the sink's thread.
+struct Brittle {
+    static inline std::atomic<bool> has_thrown = false;
+    int number;
+
+    Brittle(int value) : number(value) {} // NOLINT(*-explicit-*)
+    Brittle(const Brittle&) = delete;
+    Brittle(Brittle&& other) noexcept(false) : number(other.number) { // NOLINT(*-exception-escape, *-noexcept-move-*)
+        if (number == 3 && sleet::detail::system::thread_name() == "sink-0" && !has_thrown.exchange(true))
+            throw std::runtime_error("once");
+    }
+};
+
+struct Brittles {
+    using output = Brittle;
+    static sleet::task<> run(auto& ctx) {
+        ctx.emit_range(iota(6));
+        co_return;
+    }
+};
+
+} // namespace
+
+TEST_CASE("a port ends although its sink was restarted") {
+    const CapturedLog quiet;
+    const sleet::port<Brittle> out;
+    const auto job =
+        sleet::run<Hop<Brittles, sleet::to_port<Brittle>, shuffle, sleet::restart_on_error<1, 1>>>(with<"sink">(out));
+    CHECK(job.error_count("sink") == 1);
+    while (out.try_pop()) {}
+    CHECK(out.has_ended());
+}
+
 TEST_CASE("a lambda is enough for a map, a filter, a flat map and a sink") {
     std::vector<std::string> seen;
     const auto keep = [&seen](std::string text) { seen.push_back(std::move(text)); };

@@ -7,3 +7,4 @@
 #include <sleet/io/lines.hpp>
 #include <sleet/job.hpp>
 #include <sleet/plan/table.hpp>
+#include <sleet/state/flat_table.hpp>

@@ -20,8 +20,8 @@ public:
     /// Returns the signals that were already rung. Release: pairs with the acquire in `wait`.
     [[gnu::noinline]] unsigned ring(unsigned signals) {
         const unsigned before = state_.fetch_or(signals, std::memory_order_release);
-        const unsigned awaited = before >> awaited_shift;
-        if ((signals & awaited) != 0 && (before & awaited) == 0) system::wake_sleeper(state_);
+        const unsigned wanted = before >> wanted_shift;
+        if ((signals & wanted) != 0 && (before & wanted) == 0) system::wake_sleeper(state_);
         return before & (work | urgent);
     }
 
@@ -30,9 +30,9 @@ public:
 
     /// Sleeps until `signal` or the deadline, then forgets every signal.
     [[gnu::noinline]] void wait(unsigned signal, instant deadline) {
-        const unsigned awaited = signal << awaited_shift;
+        const unsigned wanted = signal << wanted_shift;
         for (;;) {
-            const unsigned seen = state_.fetch_or(awaited, std::memory_order_relaxed) | awaited;
+            const unsigned seen = state_.fetch_or(wanted, std::memory_order_relaxed) | wanted;
             if ((seen & signal) != 0 || !system::sleep_while(state_, seen, deadline)) break;
         }
         forget();
@@ -42,7 +42,7 @@ public:
     void forget() { state_.exchange(0, std::memory_order_acquire); }
 
 private:
-    static constexpr unsigned awaited_shift = 2;
+    static constexpr unsigned wanted_shift = 2;
 
     std::atomic<unsigned> state_{0};
 };

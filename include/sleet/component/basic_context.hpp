@@ -11,7 +11,6 @@
 #include <cstddef>
 #include <stop_token>
 #include <string_view>
-#include <type_traits>
 #include <utility>
 
 namespace sleet {
@@ -21,7 +20,7 @@ struct ready_awaiter : context_awaitable {
     task_core* task; ///< Null if there is no need to suspend, which lets the compiler drop the rest.
 
     [[nodiscard, gnu::always_inline]] bool await_ready() const { return task == nullptr; }
-    void await_suspend(std::coroutine_handle<> /*self*/) const { task->suspend(task_core::reason::room); }
+    void await_suspend(std::coroutine_handle<> /*self*/) const { task->suspend({awaited::room}); }
     // NOLINTNEXTLINE(modernize-use-nodiscard): a caller may ignore the answer.
     [[gnu::always_inline]] bool await_resume() const { return await_ready() || task->may_go_on; }
 };
@@ -29,14 +28,15 @@ struct ready_awaiter : context_awaitable {
 struct sleep_awaiter : ready_awaiter {
     duration span;
 
-    void await_suspend(std::coroutine_handle<> /*self*/) const { task->suspend_for(span); }
+    void await_suspend(std::coroutine_handle<> /*self*/) const {
+        task->suspend({awaited::time, task->job().now() + span});
+    }
 };
 
 struct wake_awaiter : ready_awaiter {
-    instant deadline;
-    task_core::reason awaits;
+    suspension wait;
 
-    void await_suspend(std::coroutine_handle<> /*self*/) const { task->suspend_until(awaits, deadline, false); }
+    void await_suspend(std::coroutine_handle<> /*self*/) const { task->suspend(wait); }
 };
 
 } // namespace detail
@@ -114,13 +114,13 @@ public:
     /// As `sleep_for`, but until this task's `waker` is used, or else the deadline.
     [[nodiscard("woken() does nothing without co_await")]] detail::wake_awaiter
     woken(std::chrono::steady_clock::time_point deadline = detail::never) const {
-        return {{{}, at_.task}, deadline, detail::task_core::reason::wake};
+        return {{{}, at_.task}, {detail::awaited::wake, deadline}};
     }
 
     /// As `woken`, but nothing else ends the wait or prolongs it. On abort it never returns.
     [[nodiscard("answered() does nothing without co_await")]] detail::wake_awaiter
     answered(std::chrono::steady_clock::time_point deadline = detail::never) const {
-        return {{{}, at_.task}, deadline, detail::task_core::reason::answer};
+        return {{{}, at_.task}, {detail::awaited::answer, deadline}};
     }
 
     [[nodiscard]] sleet::waker waker() const { return sleet::waker{at_.task->slot()}; }

@@ -159,7 +159,7 @@ public:
             throw;
         } catch (...) {
             if (!std::is_same_v<typename Graph::template declaration<Component>::on_error, skip_errors>) throw;
-            core().stages.blame(self(), detail::hook::timer);
+            core().stages.blame(self(), detail::hook::timer); // Not `work`, which would fail the input.
             return false;
         }
     }

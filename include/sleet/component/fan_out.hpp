@@ -7,7 +7,6 @@
 #include <sleet/support/refuse.hpp>
 #include <sleet/support/type_list.hpp>
 
-#include <array>
 #include <cstddef>
 #include <span>
 #include <type_traits>

@@ -114,9 +114,9 @@ struct next_awaiter<Graph, Task, Limit, std::index_sequence<First, Rest...>> : c
 
     void await_suspend(std::coroutine_handle<> /*self*/) const {
         if constexpr (Graph::template is_tracked<bolt>) task->template member<bolt>().anchors().finish();
-        if constexpr (std::is_same_v<Limit, no_limit>) task->suspend(task_core::reason::input);
-        else if constexpr (std::is_same_v<Limit, instant>) task->suspend_until(task_core::reason::event, limit, true);
-        else task->suspend_until(task_core::reason::event, task->job().now() + limit, false);
+        if constexpr (std::is_same_v<Limit, no_limit>) task->suspend({awaited::input});
+        else if constexpr (std::is_same_v<Limit, instant>) task->suspend({awaited::event, limit, true});
+        else task->suspend({awaited::event, task->job().now() + limit});
     }
 
     [[gnu::always_inline]] decltype(auto) await_resume() const { // NOLINT(modernize-use-nodiscard)

@@ -102,14 +102,21 @@ public:
         else execute_inline<Edge>(std::move(tuple), 1);
     }
 
+    template <std::size_t Edge>
+    [[gnu::always_inline]] void call_inline(const tuple_on<Edge>& tuple) {
+        call_inline<Edge>(tuple_on<Edge>(tuple));
+    }
+
     /// The same for a block, whose tuples the bolt may have unless they are const.
     template <std::size_t Edge, class Tuple>
     void call_inline_on(std::span<Tuple> block) {
         if constexpr (!takes_blocks<Edge>()) {
-            for (Tuple& each : block) {
-                if constexpr (std::is_const_v<Tuple>) call_inline<Edge>(tuple_on<Edge>(each));
-                else call_inline<Edge>(std::move(each));
-            }
+            // In the first loop the compiler knows that no bolt of the chain needs a second look, and can vectorise.
+            Tuple* next = block.data();
+            Tuple* const last = next + block.size();
+            for (; next != last && !this->core().stages.wary; ++next)
+                call_inline<Edge>(static_cast<passed<Tuple>>(*next));
+            for (; next != last; ++next) call_inline<Edge>(static_cast<passed<Tuple>>(*next));
         } else if constexpr (std::is_const_v<Tuple>) {
             gather<tuple_on<Edge>, Tuple&>(block, [this](auto copies) { this->template call_inline_on<Edge>(copies); });
         } else {

@@ -15,7 +15,7 @@
 #include <new>
 #include <span>
 #include <stdexcept>
-#include <string>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 
@@ -181,10 +181,7 @@ public:
 
     template <class Value>
     [[gnu::always_inline]] void send(auto& task, Value&& value) {
-        auto& bolt = task.template member<Graph::edges[Edge].target>();
-        if constexpr (std::is_lvalue_reference_v<Value>)
-            bolt.template call_inline<Edge>(std::remove_cvref_t<Value>(value));
-        else bolt.template call_inline<Edge>(std::forward<Value>(value));
+        task.template member<Graph::edges[Edge].target>().template call_inline<Edge>(std::forward<Value>(value));
     }
 
     template <class Tuple>

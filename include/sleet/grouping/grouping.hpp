@@ -31,8 +31,8 @@ concept task_choice = one_task<Choice> || requires(Choice& choice) {
 
 /// Decides which of a bolt's tasks get a tuple: `choose(tuple, tasks)` returns an index below `tasks`, or a range of
 /// such indices, which may be empty. Each sending task has its own object, so it may keep state without a lock.
-/// An optional `prepare(const route&)` runs before the first tuple. One that returns an index and declares
-/// `static constexpr bool skip_if_single = true` is not asked when there is only one task.
+/// An optional `prepare(const route&)` runs before the first tuple, and again after a rebalance. One that returns an
+/// index and declares `static constexpr bool skip_if_single = true` is not asked when there is only one task.
 template <class Grouping, class Tuple>
 concept grouping = std::default_initializable<Grouping> && requires(Grouping& policy, const Tuple& tuple) {
     { policy.choose(tuple, std::size_t{}) } -> detail::task_choice;

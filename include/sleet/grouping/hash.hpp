@@ -3,6 +3,7 @@
 #pragma once
 
 #include <sleet/support/members.hpp>
+#include <sleet/support/type_list.hpp>
 
 #include <bit>
 #include <chrono>
@@ -73,12 +74,6 @@ inline constexpr auto absorb_each = [](std::uint64_t state, const auto&... keys)
         return unhashable{};
     }
 };
-
-template <class Key, template <class...> class Template>
-inline constexpr bool is_a = false;
-
-template <template <class...> class Template, class... Arguments>
-inline constexpr bool is_a<Template<Arguments...>, Template> = true;
 
 template <class Key>
 auto absorb_compound(std::uint64_t state, const Key& key) {

@@ -105,7 +105,7 @@ struct metrics {
     std::vector<error_report> errors{}; ///< The latest 50, oldest first.
 
     const component_metrics& operator[](std::string_view component) const {
-        return components[static_cast<std::size_t>(&plan.component(component) - plan.components().data())];
+        return components[plan.index_of(component)];
     }
 
     /// What happened after an earlier reading of the same job.

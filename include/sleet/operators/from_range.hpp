@@ -2,11 +2,9 @@
 
 #include <sleet/coroutine/task.hpp>
 
-#include <cstddef>
 #include <iterator>
 #include <ranges>
 #include <type_traits>
-#include <utility>
 
 namespace sleet {
 

@@ -11,6 +11,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <stdexcept>
 #include <stop_token>
 #include <utility>
@@ -105,7 +106,7 @@ private:
         std::deque<Tuple> tuples;
         std::vector<waker> waiting; ///< Tasks, for tuples or for room.
         std::size_t capacity = 0;
-        std::size_t writers = 0; ///< Tasks that have not ended.
+        std::set<const void*> writers; ///< Sinks that have not ended. One that is rebuilt keeps its address.
         bool closed = false;
 
         void wake_tasks() {
@@ -208,7 +209,7 @@ class to_port {
 public:
     explicit to_port(const port<Tuple>& target) : port_(target) {
         const std::lock_guard lock{port_.state_->mutex};
-        ++port_.state_->writers;
+        port_.state_->writers.insert(this);
     }
 
     task<> run(auto& ctx) {
@@ -249,7 +250,8 @@ private:
 
     void leave() {
         std::unique_lock lock{port_.state_->mutex};
-        if (--port_.state_->writers > 0) return;
+        port_.state_->writers.erase(this);
+        if (!port_.state_->writers.empty()) return;
         lock.unlock();
         port_.close();
     }

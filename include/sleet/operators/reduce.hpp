@@ -14,11 +14,11 @@
 
 namespace sleet {
 
-/// Keeps an aggregate for each key. It emits a key's result whenever that has changed, and once more to the stream
+/// Keeps an aggregate for each key. It emits a key's result after each update, and once more to the stream
 /// "final" at the end.
 ///
 /// If the aggregate has `merge`, each sending task first combines its own tuples, in a bolt that is chained to it. So
-/// one change may stand for many tuples.
+/// one update may stand for many tuples.
 template <class Aggregate, class Key>
 class reduce {
     static_assert(detail::is_key<Key>, "sleet: reduce takes an aggregate and then a sleet::by_key<...>");
@@ -85,7 +85,7 @@ public:
             output alone{key(id), {}};
             add(alone.value);
             ctx.emit(std::move(alone));
-            --bypass_;
+            if (bypass_ > 0) --bypass_;
             return;
         }
         if (parts_.empty()) begin(ctx);

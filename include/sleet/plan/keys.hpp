@@ -22,7 +22,7 @@ struct known_key {
     kind holds;
     scope applies_to;
     std::string_view preset; ///< Its value in the defaults.
-    std::int64_t least = 0;  ///< For a count.
+    std::int64_t least = 0;  ///< A count, or nanoseconds.
     std::int64_t most = 0;
 
     constexpr operator std::string_view() const { return name; }
@@ -35,8 +35,8 @@ struct known_key {
         }
         if (given.value() == "null") return;
         if (holds == kind::flag) (void)given.as<bool>();
-        if (holds == kind::seconds && given.as<std::chrono::nanoseconds>().count() <= 0)
-            given.refuse("is not positive");
+        if (holds == kind::seconds && given.as<std::chrono::nanoseconds>().count() < least)
+            given.refuse(least > 0 ? "is not positive" : "is negative");
         if (holds != kind::count) return;
         if (const auto count = given.as<std::int64_t>(); count < least || count > most) {
             given.refuse(join({"is not between ", decimal{least}, " and ", decimal{most}}));
@@ -54,11 +54,11 @@ inline constexpr known_key tasks{"topology.tasks", count, both, "null", 0, max_t
 inline constexpr known_key max_task_parallelism{"topology.max.task.parallelism", count, both, "null", 1, INT32_MAX};
 inline constexpr known_key ackers{"topology.acker.executors", count, topology, "null", 0, max_executors};
 inline constexpr known_key max_spout_pending{"topology.max.spout.pending", count, both, "null", 1, INT32_MAX};
-inline constexpr known_key message_timeout{"topology.message.timeout.secs", seconds, topology, "30"};
-inline constexpr known_key tick_period{"topology.tick.tuple.freq.secs", seconds, both, "null"};
+inline constexpr known_key message_timeout{"topology.message.timeout.secs", seconds, topology, "30", 1};
+inline constexpr known_key tick_period{"topology.tick.tuple.freq.secs", seconds, both, "null", 1};
 inline constexpr known_key debug{"topology.debug", flag, both, "false"};
 inline constexpr known_key pin_workers{"sleet.pin.workers", flag, topology, "false"};
-inline constexpr known_key spin_wait{"sleet.spin.wait.secs", seconds, both, "null"};
+inline constexpr known_key spin_wait{"sleet.spin.wait.secs", seconds, both, "0"};
 
 inline constexpr std::array all{workers,         executors,   tasks, max_task_parallelism, ackers,   max_spout_pending,
                                 message_timeout, tick_period, debug, pin_workers,          spin_wait};

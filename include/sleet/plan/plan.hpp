@@ -90,8 +90,13 @@ public:
     [[nodiscard]] constexpr std::span<const component_plan> components() const { return {components_.data(), size_}; }
 
     [[nodiscard]] constexpr const component_plan& component(std::string_view name) const {
-        for (const component_plan& candidate : components()) {
-            if (candidate.name == name) return candidate;
+        return components()[index_of(name)];
+    }
+
+    /// A component's place in `components()`.
+    [[nodiscard]] constexpr std::size_t index_of(std::string_view name) const {
+        for (std::size_t i = 0; i < components().size(); ++i) {
+            if (components()[i].name == name) return i;
         }
         detail::raise<config_error>({"the topology has no component `", name, "`"});
     }

@@ -1,26 +1,13 @@
 // Users' text in other languages' strings.
 #pragma once
 
+#include <sleet/support/utf8.hpp>
+
 #include <cstddef>
 #include <string>
 #include <string_view>
 
 namespace sleet::detail {
-
-/// The length of the UTF-8 sequence that `text` starts with, or zero if that is not valid.
-constexpr std::size_t utf8_length(std::string_view text) {
-    const auto byte = [&](std::size_t i) { return i < text.size() ? static_cast<unsigned char>(text[i]) : 0U; };
-    const auto between = [&](std::size_t i, unsigned least, unsigned most) {
-        return byte(i) >= least && byte(i) <= most;
-    };
-    const unsigned lead = byte(0);
-    if (lead < 0x80) return 1;
-    const unsigned least = lead == 0xE0 ? 0xA0 : lead == 0xF0 ? 0x90 : 0x80; // NOLINT(*-nested-conditional-operator)
-    const unsigned most = lead == 0xED ? 0x9F : lead == 0xF4 ? 0x8F : 0xBF;  // NOLINT(*-nested-conditional-operator)
-    if (!between(0, 0xC2, 0xF4) || !between(1, least, most)) return 0;
-    const std::size_t length = 2U + (lead >= 0xE0 ? 1U : 0U) + (lead >= 0xF0 ? 1U : 0U);
-    return (length < 3 || between(2, 0x80, 0xBF)) && (length < 4 || between(3, 0x80, 0xBF)) ? length : 0;
-}
 
 /// Valid UTF-8, with U+FFFD for any other byte, and `escape(into, letter)` for each ASCII letter.
 inline std::string escaped(std::string_view text, void (*escape)(std::string&, char)) {

@@ -89,10 +89,8 @@ public:
     }
 
     [[nodiscard]] std::uint64_t error_count(std::string_view component) const {
-        const plan& layout = parts_.layout();
         std::uint64_t count = 0;
-        for (const stage* const part :
-             parts_.stages(static_cast<std::size_t>(&layout.component(component) - layout.components().data()))) {
+        for (const stage* const part : parts_.stages(parts_.layout().index_of(component))) {
             count += part->errors.load(std::memory_order_relaxed);
         }
         return count;

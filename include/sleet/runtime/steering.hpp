@@ -76,7 +76,7 @@ private:
         executor* from = nullptr;
         executor* to = nullptr; ///< Null if the task stays.
         bool reroutes = false;
-        bool awaited = false;
+        bool is_awaited = false;
     };
 
     template <class Visit>
@@ -90,17 +90,17 @@ private:
         if (change.to != nullptr) std::exchange(change.to, nullptr)->forget_task();
     }
 
-    void summon(task_core& task, order& change, bool awaited) {
+    void summon(task_core& task, order& change, bool is_awaited) {
         if (!task.summoned.post(*this)) return cancel_move(change);
-        change.awaited = awaited;
-        if (awaited) ++awaited_;
+        change.is_awaited = is_awaited;
+        if (is_awaited) ++awaited_;
         task.alert();
     }
 
     order& order_for(const task_core& task) { return orders_[task.stages.head().component_index][task.index]; }
 
     void acknowledge(order& change) {
-        if (std::exchange(change.awaited, false) && --awaited_ == 0) crew_->changed.notify_all();
+        if (std::exchange(change.is_awaited, false) && --awaited_ == 0) crew_->changed.notify_all();
     }
 
     bool attend(task_core& task) override {

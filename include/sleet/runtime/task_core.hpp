@@ -9,6 +9,7 @@
 #include <sleet/runtime/stage.hpp>
 #include <sleet/runtime/stage_set.hpp>
 #include <sleet/runtime/summons.hpp>
+#include <sleet/runtime/suspension.hpp>
 #include <sleet/runtime/trace.hpp>
 #include <sleet/runtime/waker.hpp>
 #include <sleet/support/clock.hpp>
@@ -31,8 +32,6 @@ namespace sleet::detail {
 class task_core : public endpoint {
 public:
     enum class outcome : unsigned char { runnable, waiting, finished };
-    /// An `event` is an input, a wake or a deadline.
-    enum class reason : unsigned char { start, room, time, wake, answer, input, event, backoff, drain };
 
     alignas(system::cache_line) quantum calls;
     inbox input;
@@ -67,7 +66,7 @@ public:
         watermarks_read_ = false;
         for (;;) {
             const bool punctual = !shift.alone || bookkeeping != nullptr || stages.next_tick() != never || !life_ ||
-                                  limit_ != never || (is_spout_ && stages.times != nullptr);
+                                  wait_.has_time_limit() || (is_spout_ && stages.times != nullptr);
             calls.begin(quantum_size(punctual));
             if (summoned.is_pending()) {
                 report(activity::queued, shift.now);
@@ -87,9 +86,7 @@ public:
     /// When the task needs `ring_alarm`, unless its executor has an alarm for no later than that. It knows of `seen`.
     instant take_alarm(instant seen) {
         instant due = ticks_held_ ? never : stages.next_tick();
-        if ((awaits_ == reason::time || awaits_ == reason::backoff) && deadline_ > seen) due = std::min(due, deadline_);
-        if ((awaits_ == reason::wake || awaits_ == reason::answer || awaits_ == reason::event) && limit_ > seen)
-            due = std::min(due, limit_);
+        if (wait_.deadline > seen) due = std::min(due, wait_.deadline);
         if (bookkeeping != nullptr) due = std::min(due, bookkeeping->due);
         return due < alarm_ && !restarting_ ? alarm_ = std::max(due, seen + duration{1}) : never;
     }
@@ -119,24 +116,12 @@ public:
     [[nodiscard]] bool is_spout() const { return is_spout_; }
     [[nodiscard]] bool is_restarting() const { return restarting_; }
     [[nodiscard]] bool has_finished() const { return finished_; }
-    [[nodiscard]] reason awaits() const { return awaits_; }
+    [[nodiscard]] awaited awaits() const { return wait_.what; }
     [[nodiscard]] const channel* blocker() const { return output_.blocker(); }
 
     // The rest is for the task's own stages.
 
-    void suspend(reason awaits) { awaits_ = awaits; }
-
-    /// For a `wake`, an `answer` or an `event`. A firm limit ends the wait even if there is input.
-    void suspend_until(reason awaits, instant limit, bool is_firm) {
-        awaits_ = awaits;
-        limit_ = limit;
-        limit_is_firm_ = is_firm;
-    }
-
-    void suspend_for(duration span) {
-        awaits_ = reason::time;
-        deadline_ = job_->now() + span;
-    }
+    void suspend(suspension until) { wait_ = until; }
 
     /// Lets the sender write to a channel that has reached its limit. False means that the job is aborting, and the
     /// tuple is to be dropped.
@@ -182,8 +167,7 @@ public:
     /// Ends the coroutine at its next suspension and starts it again: after `backoff`, with a rebuilt component.
     void restart(std::optional<duration> backoff) {
         restarting_ = true;
-        rebuilds_ = backoff.has_value();
-        deadline_ = job_->now() + backoff.value_or(duration::zero());
+        rebuild_at_ = backoff ? job_->now() + *backoff : never;
         calls.interrupt();
     }
 
@@ -208,11 +192,11 @@ private:
 
     struct pause : std::suspend_always, context_awaitable {
         task_core* task;
-        reason awaits;
-        void await_suspend(std::coroutine_handle<> /*self*/) const { task->suspend(awaits); }
+        suspension wait;
+        void await_suspend(std::coroutine_handle<> /*self*/) const { task->suspend(wait); }
     };
 
-    pause until(reason awaits) { return {{}, {}, this, awaits}; }
+    pause until(awaited what, instant deadline = never) { return {{}, {}, this, {what, deadline}}; }
 
     void report(activity next, instant now) const {
         if (stages.watcher != nullptr) stages.watcher->begins(next, now);
@@ -225,18 +209,19 @@ private:
 
     [[nodiscard]] activity activity_after(outcome result) const {
         if (result == outcome::runnable) return activity::queued;
-        if (finished_ || awaits_ == reason::drain) return activity::starved;
+        if (finished_ || wait_.what == awaited::drain) return activity::starved;
         if (output_.blocker() != nullptr || is_paused()) return activity::held;
-        return is_spout_ || awaits_ == reason::input || awaits_ == reason::event ? activity::starved
-                                                                                 : activity::awaiting;
+        return is_spout_ || wait_.is_for_input() ? activity::starved : activity::awaiting;
     }
 
     task<> live() {
         stage& head = stages.head();
-        if (rebuilds_) co_await until(reason::backoff);
-        if (rebuilds_) stages.call(head, hook::rebuild);
+        if (rebuild_at_ != never) {
+            co_await until(awaited::backoff, rebuild_at_);
+            stages.call(head, hook::rebuild);
+        }
         if (!std::exchange(opened_, true)) stages.open();
-        co_await until(reason::room);
+        co_await until(awaited::room);
         if (job_->aborting()) co_return;
         try {
             saw_end_ = false;
@@ -246,17 +231,17 @@ private:
             if (body && !is_spout_ && !saw_end_ && !job_->aborting())
                 throw std::logic_error("the bolt's run returned before its input ended");
             while (!body && !is_spout_ && !input.ended()) {
-                co_await until(reason::input);
+                co_await until(awaited::input);
                 if (!input.ended()) head.call(hook::work);
             }
         } catch (...) {
             stages.blame(head, hook::work);
         }
-        while (restarting_ || owes_a_ready()) co_await until(reason::room);
+        while (restarting_ || owes_a_ready()) co_await until(awaited::room);
         stages.flush();
         if (is_spout_ && bookkeeping != nullptr) {
             bookkeeping->drain();
-            co_await until(reason::drain);
+            co_await until(awaited::drain);
         }
         stages.close();
     }
@@ -329,7 +314,7 @@ private:
             const bool returned = stack_.resume();
             input.settle();
             if (returned) return finish();
-        } while ((awaits_ == reason::input || awaits_ == reason::event) && !calls.exhausted());
+        } while (wait_.is_for_input() && !calls.exhausted());
         return outcome::runnable;
     }
 
@@ -342,41 +327,41 @@ private:
 
     [[gnu::cold, gnu::noinline]] void begin_life() {
         end_life();
-        if (std::exchange(restarting_, false) && rebuilds_) stages.head().call(hook::discard);
+        if (std::exchange(restarting_, false) && rebuild_at_ != never) stages.head().call(hook::discard);
         life_.emplace(live());
         stack_ = {};
         stack_.start(*life_);
-        awaits_ = reason::start;
+        wait_ = {};
     }
 
     bool can_resume(shift& shift) {
-        if (awaits_ == reason::start) return true;
-        if (awaits_ == reason::drain) return !bookkeeping->holds_back;
-        if (awaits_ == reason::answer) {
+        if (wait_.what == awaited::start) return true;
+        if (wait_.what == awaited::drain) return !bookkeeping->holds_back;
+        if (wait_.what == awaited::answer) {
             ++free_turns;
             return is_woken(shift.now);
         }
         if (!may_go_on) return true;
-        if (awaits_ == reason::backoff) return shift.now >= deadline_;
-        if (awaits_ == reason::time && shift.now < deadline_) {
+        if (wait_.what == awaited::backoff) return shift.now >= wait_.deadline;
+        if (wait_.what == awaited::time && shift.now < wait_.deadline) {
             ++free_turns;
             return false;
         }
-        if (awaits_ == reason::time) awaits_ = reason::room;
+        if (wait_.what == awaited::time) wait_ = {awaited::room};
         if (output_.blocker() != nullptr && !output_.clear(job_->now())) return false;
         if (is_paused()) return false;
         ++free_turns;
-        if (awaits_ == reason::wake) return is_woken(shift.now);
-        if (awaits_ == reason::event) return find_event(shift);
-        return awaits_ != reason::input || find_input(shift);
+        if (wait_.what == awaited::wake) return is_woken(shift.now);
+        if (wait_.what == awaited::event) return find_event(shift);
+        return wait_.what != awaited::input || find_input(shift);
     }
 
-    bool is_woken(instant now) { return (slot_ && slot_->consume()) || now >= limit_; }
+    bool is_woken(instant now) { return (slot_ && slot_->consume()) || now >= wait_.deadline; }
 
     /// Input is passed over at most once in a row, so that a deadline in the past cannot starve it.
     bool find_event(shift& shift) {
         const bool found = find_input(shift);
-        if (found && (!limit_is_firm_ || input.ended() || interrupted_at_ == input.progress())) return true;
+        if (found && (!wait_.is_firm || input.ended() || interrupted_at_ == input.progress())) return true;
         interrupted = is_woken(shift.now);
         if (interrupted && found) interrupted_at_ = input.progress();
         return found || interrupted;
@@ -398,8 +383,7 @@ private:
     [[gnu::cold]] outcome abandon() {
         may_go_on = false;
         calls.interrupt();
-        const bool asked = awaits_ == reason::room || awaits_ == reason::time || awaits_ == reason::wake;
-        if (asked && !restarting_) stack_.resume();
+        if (wait_.wants_verdict() && !restarting_) stack_.resume();
         return finish();
     }
 
@@ -418,16 +402,13 @@ private:
     bool finished_ = false;
     bool saw_end_ = false;
     bool restarting_ = false;
-    bool rebuilds_ = false;
     bool ticks_held_ = false;
     bool watermarks_read_ = false; ///< In this turn.
-    bool limit_is_firm_ = false;
     std::size_t congestions_ = 0;
-    reason awaits_ = reason::start;
+    suspension wait_;
     std::uint64_t progress_at_run_ = 0;
     std::uint64_t interrupted_at_ = static_cast<std::uint64_t>(-1);
-    instant deadline_;
-    instant limit_ = never;
+    instant rebuild_at_ = never; ///< Set if the latest restart was with a new component.
     instant alarm_ = never;
     void* scratch_ = nullptr;
     owner scratch_keeper_;

@@ -10,6 +10,15 @@
 
 namespace sleet::detail {
 
+/// A string or a vector, whose elements another core has just written.
+template <class Slot>
+concept has_remote_elements = requires(const Slot& slot) {
+    typename Slot::allocator_type;
+    static_cast<const void*>(slot.data());
+};
+
+inline constexpr std::ptrdiff_t lookahead = 4;
+
 template <class Slot>
 [[gnu::always_inline]] inline std::span<Slot> unread_slots(const task_core& task) {
     return {slot_at<Slot>(task.input.unread.first), slot_at<Slot>(task.input.unread.last)};
@@ -25,6 +34,9 @@ template <class Slot, class Use>
     Slot* const last = first + std::clamp<std::size_t>(task.calls.left(), 1, std::min(unread.size(), most));
     Slot* next = first;
     do {
+        if constexpr (has_remote_elements<Slot>) {
+            if (last - next > lookahead) __builtin_prefetch(next[lookahead].data());
+        }
         use(*next);
         std::destroy_at(next++);
     } while (next != last && !task.calls.interrupted());

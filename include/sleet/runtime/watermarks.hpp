@@ -57,9 +57,8 @@ public:
         for (std::size_t e = 0; e < by_edge_.size(); ++e) {
             const wiring::edge& edge = parts.wires().edges()[e];
             if (edge.channels == nullptr || !parts.graph().components[edge.source].timed) continue;
-            const std::size_t count = tasks(edge.source) * tasks(edge.target);
-            by_edge_[e] = std::make_unique<time_lane[]>(count);
-            for (std::size_t i = 0; i < count; ++i) by_edge_[e][i].data = &edge.channels[i];
+            by_edge_[e] = std::make_unique<time_lane[]>(edge.count);
+            for (std::size_t i = 0; i < edge.count; ++i) by_edge_[e][i].data = &edge.channels[i];
         }
     }
 

@@ -35,7 +35,10 @@ constexpr std::int64_t saturate(wide time) {
     return static_cast<std::int64_t>(std::clamp<wide>(time, limits::min(), limits::max()));
 }
 
-constexpr wide floor_divide(wide time, std::int64_t step) { return time / step - (time % step < 0 ? 1 : 0); }
+template <class Ticks>
+constexpr Ticks floor_divide(Ticks time, std::int64_t step) {
+    return time / step - (time % step < 0 ? 1 : 0);
+}
 
 /// `Time` is a time point or a duration.
 template <class Time>
@@ -71,8 +74,9 @@ struct time_scale {
     template <std::int64_t Nanoseconds>
     static constexpr std::int64_t whole_ticks() {
         constexpr unit span = std::chrono::duration_cast<unit>(timestamp{Nanoseconds});
-        static_assert(span == timestamp{Nanoseconds}, "sleet: a window's size, slide, offset and gap must be whole "
-                                                      "units of its time; change them, or use a finer time");
+        static_assert(span == timestamp{Nanoseconds},
+                      "sleet: a window's size, slide, offset and gap, and expire_after, must be whole units of its "
+                      "time; change them, or use a finer time");
         return span.count();
     }
 };

@@ -4,7 +4,6 @@
 #include <sleet/graph/declarations.hpp>
 
 #include <cstdint>
-#include <type_traits>
 #include <utility>
 
 namespace sleet::detail {

@@ -41,4 +41,10 @@ std::type_identity<T> pick(const indexed<Index, T>&);
 template <std::size_t Index, class List>
 using nth = typename decltype(pick<Index>(index_of_list<std::make_index_sequence<List::size>, List>{}))::type;
 
+template <class T, template <class...> class Template>
+inline constexpr bool is_a = false;
+
+template <template <class...> class Template, class... Arguments>
+inline constexpr bool is_a<Template<Arguments...>, Template> = true;
+
 } // namespace sleet::detail

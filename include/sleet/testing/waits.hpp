@@ -23,7 +23,7 @@ inline std::string describe_senders(assembly& parts, std::size_t component) {
 }
 
 inline std::string describe_wait(assembly& parts, const task_core& task) {
-    using enum task_core::reason;
+    using enum awaited;
     if (const channel* const full = task.blocker()) {
         return join({"waits for room in ", full->kind().target, " task ", decimal{full->receiver().index}});
     }

@@ -134,7 +134,7 @@ private:
     }
 
     void note_start(std::int64_t start, std::int64_t change) {
-        const auto bucket = starts_.try_emplace(start / Gap - (start % Gap < 0 ? 1 : 0)).first;
+        const auto bucket = starts_.try_emplace(floor_divide(start, Gap)).first;
         bucket->second += change;
         if (bucket->second == 0) starts_.erase(bucket);
     }

@@ -46,7 +46,6 @@ struct session {
 
     static constexpr bool is_count = false;
     static constexpr bool merges = true;
-    static constexpr std::int64_t gap = Gap.nanoseconds;
 };
 
 } // namespace sleet
