@@ -1,6 +1,8 @@
 // The input of the operators' workloads, and their contestants. Each runs on one core and returns a checksum.
 #pragma once
 
+#include "seed.hpp"
+
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -24,9 +26,10 @@ struct Events {
     std::size_t count;
     std::uint64_t keys;
     std::int64_t step = second / static_cast<std::int64_t>(keys < 1000 ? 1000 : keys);
+    std::uint64_t salt = seed_for(1);
 
     [[gnu::always_inline]] Event operator()(std::size_t index) const {
-        std::uint64_t bits = (index + 1) * 0x9e3779b97f4a7c15U;
+        std::uint64_t bits = (index + salt) * 0x9e3779b97f4a7c15U;
         bits = (bits ^ bits >> 29U) * 0xbf58476d1ce4e5b9U;
         const auto stray = static_cast<std::int64_t>((bits >> 16U & 0xFFFFU) * lag >> 16U);
         return {((bits >> 32U) * keys >> 32U) * 7919,

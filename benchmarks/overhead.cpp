@@ -1,12 +1,11 @@
 #include "contestants.hpp"
+#include "harness/measure.hpp"
 #include "pacing.hpp"
-#include "race.hpp"
 #include "workloads.hpp"
 
 #include <sleet/testing.hpp>
 
 #include <array>
-#include <ctime>
 
 namespace bench::overhead {
 namespace {
@@ -76,9 +75,7 @@ std::vector<double> tiny_job(std::size_t rounds) {
 std::vector<double> idle_cpu_per_second() {
     const auto job = sleet::start<Hop<Sum>>(sleet::config{}.executors("sink", 8), sleet::with<"source">(2U, 1h));
     std::this_thread::sleep_for(100ms);
-    const std::clock_t began = std::clock();
-    std::this_thread::sleep_for(1s);
-    return {1e3 * static_cast<double>(std::clock() - began) / CLOCKS_PER_SEC};
+    return {1e3 * cost_of([] { std::this_thread::sleep_for(1s); }).cpu};
 }
 
 std::vector<double> simulated_hour(std::size_t rounds) {

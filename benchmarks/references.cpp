@@ -1,9 +1,11 @@
 // The workloads written by hand, with no library.
 
 #include "contestants.hpp"
+#include "job_workloads.hpp"
 #include "pacing.hpp"
 #include "workloads.hpp"
 
+#include <array>
 #include <atomic>
 #include <condition_variable>
 #include <deque>
@@ -76,7 +78,7 @@ std::uint64_t hop_ring(std::size_t count) {
 std::uint64_t pipeline_loop(std::size_t count) {
     SumPairs sink;
     for (std::size_t i = 0; i < count; ++i) {
-        Pair pair = nth_pair(i);
+        Pair pair = Pairs{}(i);
         keep(pair.value);
         for (int map = 0; map < 4; ++map) pair = Scramble::apply(pair);
         sink.execute(pair, sink);
@@ -94,11 +96,45 @@ std::uint64_t word_count_loop(std::size_t count) {
     return sink.checksum;
 }
 
-std::uint64_t keyed_loop(std::size_t count) {
-    const KeyedPairs source;
+std::uint64_t keyed_loop(std::size_t count, KeyedPairs source) {
     SumByKey sink;
     for (std::size_t i = 0; i < count; ++i) sink.execute(source(i), sink);
     return sink.checksum();
+}
+
+/// It knows that campaigns are numbered from zero, and that no window is empty.
+std::uint64_t yahoo_loop(std::size_t count) {
+    const AdEvents source{count};
+    const Campaigns lookup;
+    std::vector<std::array<std::uint64_t, campaign_count>> windows;
+    for (std::size_t i = 0; i < count; ++i) {
+        const AdEvent event = source(i);
+        if (!is_view(event)) continue;
+        const CampaignView view = lookup.of(project(event));
+        const auto window = static_cast<std::size_t>(view.time / campaign_window);
+        if (window == windows.size()) windows.emplace_back();
+        ++windows[window][view.campaign];
+    }
+    std::uint64_t checksum = 0;
+    for (std::chrono::nanoseconds start{}; const auto& views : windows) {
+        for (std::size_t campaign = 0; campaign < campaign_count; ++campaign) {
+            if (views[campaign] > 0) checksum += digest(campaign, start.count(), views[campaign]);
+        }
+        start += campaign_window;
+    }
+    return checksum;
+}
+
+std::uint64_t spikes_loop(std::size_t count) {
+    const Readings source;
+    std::unordered_map<std::uint64_t, Detector> devices;
+    SumSpikes sink;
+    emitter to_sink{[&](const Spike& spike) { sink.execute(spike, sink); }};
+    for (std::size_t i = 0; i < count; ++i) {
+        const Reading reading = source(i);
+        devices[reading.device].execute(reading, to_sink);
+    }
+    return sink.checksum;
 }
 
 paced_run paced_condition_variables(std::size_t count) {

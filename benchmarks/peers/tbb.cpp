@@ -8,6 +8,7 @@
 #include <deque>
 #include <functional>
 #include <memory>
+#include <span>
 
 namespace bench::with_tbb {
 namespace {
@@ -98,8 +99,7 @@ std::uint64_t word_count_by_tuple(std::size_t count, layout threads) {
     return sink[0].checksum;
 }
 
-std::uint64_t word_count_by_batch(std::size_t count, layout threads) {
-    constexpr std::size_t size = 512;
+std::uint64_t word_count_by_batch(std::size_t count, layout threads, std::size_t size) {
     flow::graph graph;
     std::vector<SumTallies> sink(1);
     auto sinks = make_stages<batch<Tally>>(graph, sink, [](SumTallies& sum, const batch<Tally>& tallies) {
@@ -120,7 +120,7 @@ std::uint64_t word_count_by_batch(std::size_t count, layout threads) {
             });
             return flow::continue_msg{};
         }};
-    auto source = make_source(graph, count, size, [count, make = Sentences{}](std::size_t first) {
+    auto source = make_source(graph, count, size, [count, size, make = Sentences{}](std::size_t first) {
         auto sentences = make_batch<std::string>(size);
         for (std::size_t i = first; i < std::min(first + size, count); ++i) sentences->push_back(make(i));
         return sentences;
@@ -136,7 +136,7 @@ std::uint64_t hop(std::size_t count) {
     std::vector<Sum> sink(1);
     auto sinks =
         make_stages<std::uint64_t>(graph, sink, [](Sum& sum, std::uint64_t number) { sum.execute(number, sum); });
-    auto source = make_source(graph, count, 1, [](std::size_t index) { return std::uint64_t{index}; });
+    auto source = make_source(graph, count, 1, Numbers{});
     run(graph, source, sinks[0]);
     return sink[0].checksum;
 }
@@ -151,29 +151,59 @@ std::uint64_t pipeline(std::size_t count) {
         if (i > 0) flow::make_edge(maps[i - 1], maps[i]);
     }
     flow::make_edge(maps.back(), sinks[0]);
-    auto source = make_source(graph, count, 1, nth_pair);
+    auto source = make_source(graph, count, 1, Pairs{});
     run(graph, source, maps.front());
     return sink[0].checksum;
 }
 
-std::uint64_t word_count(std::size_t count, layout threads, bool batched) {
-    return batched ? word_count_by_batch(count, threads) : word_count_by_tuple(count, threads);
+/// A few buffers go round the graph and are changed in place, so nothing is allocated or copied.
+std::uint64_t batched_pipeline(std::size_t count, std::size_t batch_size, std::size_t buffers) {
+    using block = std::span<Pair>;
+    flow::graph graph;
+    std::deque<flow::function_node<block, block>> nodes;
+    flow::function_node<block> source{graph, flow::serial, [&, next = std::size_t{0}](block pairs) mutable {
+                                          pairs = pairs.first(std::min(pairs.size(), count - next));
+                                          for (std::size_t i = next; Pair & pair : pairs) pair = Pairs{}(i++);
+                                          next += pairs.size();
+                                          if (!pairs.empty()) nodes.front().try_put(pairs);
+                                          return flow::continue_msg{};
+                                      }};
+    for (int map = 0; map < 4; ++map) {
+        nodes.emplace_back(graph, flow::serial, [](block pairs) {
+            Scramble::apply_to(pairs);
+            return pairs;
+        });
+    }
+    std::uint64_t checksum = 0;
+    nodes.emplace_back(graph, flow::serial, [&](block pairs) {
+        checksum += checksum_of_block<SumPairs, Pair>(pairs);
+        return pairs;
+    });
+    for (std::size_t i = 1; i < nodes.size(); ++i) flow::make_edge(nodes[i - 1], nodes[i]);
+    flow::make_edge(nodes.back(), source);
+    std::vector<Pair> storage(buffers * batch_size);
+    for (std::size_t i = 0; i < buffers; ++i) source.try_put(block{storage}.subspan(i * batch_size, batch_size));
+    graph.wait_for_all();
+    return checksum;
 }
 
-std::uint64_t keyed(std::size_t count, std::size_t tasks, bool batched) {
+std::uint64_t word_count(std::size_t count, layout threads, std::size_t batch_size) {
+    return batch_size > 1 ? word_count_by_batch(count, threads, batch_size) : word_count_by_tuple(count, threads);
+}
+
+std::uint64_t keyed(std::size_t count, std::size_t tasks, std::size_t batch_size) {
     flow::graph graph;
     const KeyedPairs make;
     std::vector<padded<SumByKey>> sums(tasks);
-    const std::size_t size = batched ? 2048 * tasks : 1;
     auto singles = make_stages<Pair>(graph, sums, [](SumByKey& sum, Pair pair) { sum.execute(pair, sum); });
     auto batches = make_stages<batch<Pair>>(graph, sums, [](SumByKey& sum, const batch<Pair>& pairs) {
         for (const Pair pair : *pairs) sum.execute(pair, sum);
     });
     flow::function_node<std::size_t, flow::continue_msg, flow::rejecting> route{
         graph, flow::serial, [&](std::size_t first) {
-            if (batched) {
-                scatter<Pair>(batches, size, [&](auto put) {
-                    for (std::size_t i = first; i < std::min(first + size, count); ++i)
+            if (batch_size > 1) {
+                scatter<Pair>(batches, batch_size, [&](auto put) {
+                    for (std::size_t i = first; i < std::min(first + batch_size, count); ++i)
                         put(task_of(make(i).key, tasks), make(i));
                 });
             } else {
@@ -181,7 +211,7 @@ std::uint64_t keyed(std::size_t count, std::size_t tasks, bool batched) {
             }
             return flow::continue_msg{};
         }};
-    auto source = make_source(graph, count, size, [](std::size_t first) { return first; });
+    auto source = make_source(graph, count, batch_size, [](std::size_t first) { return first; });
     run(graph, source, route);
     std::uint64_t checksum = 0;
     for (const SumByKey& sum : sums) checksum += sum.checksum();
