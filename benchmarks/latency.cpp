@@ -53,7 +53,9 @@ paced_run scheduled_pipeline(const schedule& plan) {
 }
 
 paced_run scheduled_hop(const schedule& plan, std::chrono::nanoseconds spin) {
-    return run_to<Hop<Punctual, Lateness>>(plan, sleet::config{}.spin_wait(spin));
+    sleet::config settings;
+    if (spin.count() > 0) settings.spin_wait(spin);
+    return run_to<Hop<Punctual, Lateness>>(plan, settings);
 }
 
 } // namespace bench::with_sleet

@@ -21,12 +21,12 @@ using program = decltype(contestant::run);
 // The batch sizes are the best of a search.
 inline const program tbb_hop = with_tbb::hop;
 inline const program tbb_pipeline = with_tbb::pipeline;
-inline const program tbb_batched_pipeline = [](size_t n) { return with_tbb::batched_pipeline(n, 4096, 4); };
+inline const program tbb_batched_pipeline = [](size_t n) { return with_tbb::batched_pipeline(n, 16'384, 2); };
 inline program tbb_word_count(layout threads, bool batched) {
-    return [=](size_t n) { return with_tbb::word_count(n, threads, batched ? 512 : 1); };
+    return [=](size_t n) { return with_tbb::word_count(n, threads, batched ? 2048 : 1); };
 }
 inline program tbb_keyed(size_t tasks, bool batched) {
-    return [=](size_t n) { return with_tbb::keyed(n, tasks, batched ? 2048 * tasks : 1); };
+    return [=](size_t n) { return with_tbb::keyed(n, tasks, batched ? 32'768 : 1); };
 }
 #else
 inline const program tbb_hop, tbb_pipeline, tbb_batched_pipeline;
@@ -113,8 +113,7 @@ inline std::vector<workload> in_process() {
          keyed_loop,
          {{"sleet", 40 * million, combined_keyed},
           {"loop", 40 * million, keyed_loop},
-          {"oneTBB, batched, 4", 40 * million, tbb_keyed(4, true), 0, 2},
-          {"oneTBB, batched, 64", 40 * million, tbb_keyed(64, true), 0, 2}}},
+          {"oneTBB, batched", 40 * million, tbb_keyed(2, true), 0, 2}}},
         {"yahoo",
          reference::yahoo_loop,
          {{"sleet", 40 * million, with_sleet::yahoo}, {"loop", 40 * million, reference::yahoo_loop}}},

@@ -48,9 +48,10 @@ inline const std::vector<Pair>& strided_pairs() {
 
 inline void add_keys(std::vector<probe>& all, const std::string& name, const std::vector<Pair>& (*input)()) {
     const program loop = [=](size_t n) { return reference::keyed_loop(n, input()); };
-    all.push_back({"keys: " + name, [=](size_t n) { return with_sleet::keyed(n, 2, input()); }, loop, loop, 64 * unit});
+    all.push_back(
+        {"keys: " + name, [=](size_t n) { return with_sleet::keyed(n, 2, input()); }, loop, loop, 128 * unit});
     all.push_back({"keys: " + name + ", combined", [=](size_t n) { return with_sleet::combined_keyed(n, input()); },
-                   loop, loop, 64 * unit});
+                   loop, loop, 128 * unit});
 }
 
 /// One file, as often as makes `count` lines.
