@@ -56,7 +56,7 @@ private:
     static constexpr int line = 17;
     static constexpr int column_width = 440;
     static constexpr int name_width = 110;
-    static constexpr int longest_bar = 170;
+    static constexpr int longest_bar = 150;
 
     static std::string figure(double value) { return cell{value, (value < 100 ? 1 : 0) + (value < 10 ? 1 : 0)}.text; }
 
