@@ -50,6 +50,12 @@ if(NOT SLEET_SANITIZE)
     target_link_libraries(memory_tests PRIVATE sleet_checked test_main)
     add_test(NAME memory COMMAND memory_tests)
 
+    # The thread sanitizer's instrumentation, with a runtime of our own.
+    add_executable(sharing_tests sharing/sharing.cpp sharing/writers.cpp)
+    set_source_files_properties(sharing/sharing.cpp PROPERTIES COMPILE_OPTIONS "-fsanitize=thread;-O0")
+    target_link_libraries(sharing_tests PRIVATE sleet_checked test_main)
+    add_test(NAME sharing COMMAND sharing_tests)
+
     # The simulation must catch a bug that shows only in some orders of events: an acker that lets a late message
     # count for the next root in the same slot.
     set(acker ${PROJECT_SOURCE_DIR}/include/sleet/tracking/tree_table.hpp)

@@ -142,6 +142,15 @@ TEST_CASE("an idle topology is never scheduled, and stop wakes its sleeping spou
     job.wait();
 }
 
+TEST_CASE("a sender to many executors does not wake one for each tuple") {
+    using Broad = topology<spout<"source", Numbers>, bolt<"broad", Tally, executors<64>, from<"source", shuffle>>>;
+    std::atomic<long> progress = 0;
+    const auto job = sleet::start<Broad>(with<"broad">(&progress));
+    REQUIRE(eventually([&] { return progress > 300'000; }));
+    const long sleeps = context_switches("broad-");
+    CHECK(sleeps < progress / 2);
+}
+
 TEST_CASE("sleep_for lasts at least as long as asked, for every task of an executor") {
     const auto job = sleet::run<topology<spout<"s", Pausing, tasks<50>>>>();
     for (const Pausing& task : job.instances<"s">()) CHECK(task.slept >= 20ms);

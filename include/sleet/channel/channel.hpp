@@ -168,7 +168,10 @@ public:
         return taken() >= enough;
     }
 
-    void hurry_receiver() const { receiver_->hurry(); }
+    /// A swamped sender leaves that until it is held back, so that windows grow with its speed and not its wake-ups'.
+    void hurry_receiver() const {
+        if (!sender_->home().is_swamped()) receiver_->hurry();
+    }
 
     /// Gets the receiver a turn, as a tuple would.
     void nudge() const {

@@ -3,9 +3,11 @@
 
 #include <sleet/channel/doorbell.hpp>
 #include <sleet/channel/mailbox.hpp>
+#include <sleet/support/clock.hpp>
 #include <sleet/support/list.hpp>
 #include <sleet/system/thread.hpp>
 
+#include <algorithm>
 #include <atomic>
 
 namespace sleet::detail {
@@ -14,11 +16,24 @@ class runnable;
 
 /// The side of an executor that other threads touch. It lives as long as the job.
 struct alignas(system::cache_line) run_queue {
+    static constexpr duration wake_cost = std::chrono::microseconds{10};
+
     mailbox<runnable> woken;
     doorbell bell;
+    std::atomic<duration> asked_nap{}; ///< A hint only, so relaxed.
 
     /// Notes that this executor gave `other` work, which may be left to gather while this one is busy.
+    ///
+    /// If it feeds so many that waking them takes most of its time, none sees a fast stream, and each would go on
+    /// sleeping after every tuple. So it asks them to nap.
     void owe(run_queue& other) {
+        if (owed_.size() > 2) {
+            const instant now = clock::now();
+            paid_off_at_ = std::clamp(paid_off_at_, now, now + 2 * max_debt) + 2 * wake_cost;
+            swamped_ = paid_off_at_ > now + max_debt;
+            if (swamped_)
+                other.asked_nap.store(4 * wake_cost * static_cast<int>(owed_.size()), std::memory_order_relaxed);
+        }
         for (const run_queue* const known : owed_) {
             if (known == &other) return;
         }
@@ -31,10 +46,18 @@ struct alignas(system::cache_line) run_queue {
             if (other->bell.is_rung(doorbell::work)) other->bell.ring(doorbell::urgent);
         }
         owed_.clear();
+        swamped_ = false;
     }
 
+    [[nodiscard]] bool is_swamped() const { return swamped_; }
+
 private:
-    alignas(system::cache_line) list<run_queue*> owed_; ///< Used by the executor's own thread alone.
+    static constexpr duration max_debt = std::chrono::milliseconds{1};
+
+    // Used by the executor's own thread alone.
+    alignas(system::cache_line) list<run_queue*> owed_;
+    instant paid_off_at_; ///< A leaky bucket of wake-ups.
+    bool swamped_ = false;
 };
 
 /// A task as its wakers see it. A wake is followed by at least one whole turn, and a needless one does no harm.

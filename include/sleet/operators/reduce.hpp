@@ -7,7 +7,9 @@
 #include <sleet/state/keys.hpp>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
+#include <concepts>
 #include <cstddef>
 #include <type_traits>
 #include <utility>
@@ -78,6 +80,15 @@ public:
         const auto add = [&](Aggregate& part) { detail::add_to<Context>(part, input); };
         auto&& id = Key::of(input);
         ++taken_;
+        if constexpr (defers && !Context::is_tracked) {
+            if (parts_.size() >= many_keys) {
+                output alone{key(id), {}};
+                add(alone.value);
+                deferred_[waiting_++] = alone;
+                if (waiting_ == deferred_.size()) catch_up(ctx);
+                return;
+            }
+        }
         if (output* const known = Context::is_tracked ? nullptr : parts_.find(id)) [[likely]]
             return add(known->value);
         // Holding a tracked tuple would cost more than combining saves.
@@ -90,7 +101,7 @@ public:
         }
         if (parts_.empty()) begin(ctx);
         parts_.update(id, add);
-        if (parts_.size() == max_keys) flush(ctx);
+        if (parts_.size() >= max_keys) flush(ctx);
     }
 
     void on_timer(auto& ctx) {
@@ -99,7 +110,8 @@ public:
     }
 
     [[gnu::noinline]] void flush(auto& ctx) {
-        if (taken_ < max_keys * 3 / 2 && parts_.size() == max_keys) bypass_ = 64 * max_keys; // Too few keys repeat.
+        if constexpr (defers) merge_deferred(ctx);
+        if (taken_ < max_keys * 3 / 2 && parts_.size() >= max_keys) bypass_ = 64 * max_keys; // Too few keys repeat.
         patience_ = std::clamp<detail::duration>(std::chrono::microseconds{taken_}, least_patience, most_patience);
         deadline_ = detail::never;
         ctx.hold_watermark();
@@ -114,6 +126,21 @@ private:
     static constexpr detail::duration least_patience = std::chrono::microseconds{50};
     static constexpr detail::duration most_patience = std::chrono::milliseconds{50};
 
+    /// Past this many keys, plain tuples are merged a few at a time, so that their cache misses overlap.
+    static constexpr std::size_t many_keys = 8192;
+    static constexpr bool defers =
+        std::is_trivially_copyable_v<output> && std::semiregular<output> && sizeof(output) <= 64;
+
+    [[gnu::noinline]] void catch_up(auto& ctx) {
+        merge_deferred(ctx);
+        if (parts_.size() >= max_keys) flush(ctx);
+    }
+
+    void merge_deferred(auto& ctx) {
+        parts_.merge_all(deferred_, std::exchange(waiting_, 0),
+                         [&](Aggregate& part, Aggregate& more) { ctx.attempt([&] { part.merge(std::move(more)); }); });
+    }
+
     [[gnu::noinline]] void begin(auto& ctx) {
         taken_ = 1;
         ctx.hold_watermark(ctx.watermark());
@@ -121,6 +148,8 @@ private:
     }
 
     flat_table<key, Aggregate> parts_;
+    std::array<output, defers ? 64 : 0> deferred_{};
+    std::size_t waiting_ = 0;
     std::size_t taken_ = 0;
     std::size_t bypass_ = 0;
     detail::duration patience_ = least_patience;

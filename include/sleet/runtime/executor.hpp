@@ -65,9 +65,11 @@ public:
     /// is cut short as soon as a sender has half filled a channel or has nothing more to send.
     void rest() {
         shared_.pay();
-        const bool streaming = shift_.received > 1 && shift_.now - rested_ < wake_cost * shift_.received;
+        const duration asked = shared_.asked_nap.exchange({}, std::memory_order_relaxed);
+        const bool streaming = asked > duration{} ||
+                               (shift_.received > 1 && shift_.now - rested_ < run_queue::wake_cost * shift_.received);
         const instant alarm = next_alarm();
-        const instant nap_end = std::min(alarm, woke_ + nap_period());
+        const instant nap_end = std::min(alarm, woke_ + nap_period(asked));
         rested_ = shift_.now;
         shift_.received = 0;
         if (!streaming)
@@ -105,7 +107,6 @@ public:
     }
 
 private:
-    static constexpr duration wake_cost = std::chrono::microseconds{10};
     static constexpr duration audit_earliest = std::chrono::microseconds{100};
     static constexpr duration audit_latest = std::chrono::milliseconds{1};
 
@@ -124,8 +125,10 @@ private:
     [[nodiscard]] bool is_auditing() const { return !aging_.empty() || !shift_.to_audit.empty(); }
 
     /// Longer for many tasks, or each would get a turn for a single tuple.
-    [[nodiscard]] duration nap_period() const {
-        return std::chrono::microseconds{std::clamp<std::size_t>(2 * residents_, 250, 10'000)};
+    [[nodiscard]] duration nap_period(duration asked) const {
+        using std::chrono::microseconds;
+        return std::clamp<duration>(std::max<duration>(microseconds{2 * residents_}, asked), microseconds{250},
+                                    microseconds{10'000});
     }
 
     void give_turn(task_core& task) {

@@ -3,6 +3,7 @@
 #include <sleet/grouping/hash.hpp>
 #include <sleet/support/clock.hpp>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <stdexcept>
@@ -65,6 +66,26 @@ public:
     template <class Lookup>
     Value& operator[](const Lookup& key) {
         return update(key, [](Value& /*value*/) {}).value;
+    }
+
+    /// Calls `merge(value, more)` for each of the first `count` entries of `batch`, as `update` would.
+    ///
+    /// It first guesses every place, with no branch and no store to the table, so that the cache misses overlap.
+    template <std::size_t Most, class Merge>
+    void merge_all(std::array<value_type, Most>& batch, std::size_t count, Merge merge) {
+        std::array<std::uint32_t, Most> guesses{};
+        for (std::size_t i = 0; i < count && !slots_.empty(); ++i) {
+            const std::uint32_t tag = tag_of(batch[i].key);
+            const slot first = slots_[home(tag)];
+            const std::uint32_t is_first = first.tag == tag ? UINT32_MAX : 0;
+            guesses[i] = (first.number & is_first) | (slots_[after(home(tag))].number & ~is_first);
+        }
+        for (std::size_t i = 0; i < count; ++i) {
+            const auto change = [&](Value& value) { merge(value, batch[i].value); };
+            if (guesses[i] != 0 && entries_[guesses[i] - 1].key == batch[i].key) [[likely]]
+                change(entries_[guesses[i] - 1].value);
+            else update(batch[i].key, change);
+        }
     }
 
     /// Removes an entry and returns it. The last one takes its place.
