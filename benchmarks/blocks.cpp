@@ -18,7 +18,7 @@ struct RangeSource {
     std::size_t count;
 
     sleet::task<> run(auto& ctx) {
-        for (std::size_t i = 0; i < count && co_await ctx.ready(); i += step)
+        for (std::size_t i = step * ctx.task_index(); i < count && co_await ctx.ready(); i += step * ctx.task_count())
             ctx.emit_range(std::views::iota(i, std::min(i + step, count)) | std::views::transform(Make{}));
     }
 };
@@ -48,6 +48,9 @@ std::uint64_t block_hop(std::size_t count) {
 
 std::uint64_t block_pipeline(std::size_t count) { return checksum_of<Blocks<sleet::shuffle>>(count); }
 
-std::uint64_t block_chained(std::size_t count) { return checksum_of<Blocks<sleet::chained>>(count); }
+/// A chain on each core.
+std::uint64_t block_chained(std::size_t count) {
+    return checksum_of<Blocks<sleet::chained>>(count, sleet::config{}.executors("source", 2));
+}
 
 } // namespace bench::with_sleet

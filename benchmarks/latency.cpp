@@ -53,9 +53,7 @@ paced_run scheduled_pipeline(const schedule& plan) {
 }
 
 paced_run scheduled_hop(const schedule& plan, std::chrono::nanoseconds spin) {
-    sleet::config settings;
-    if (spin.count() > 0) settings.spin_wait(spin);
-    return run_to<Hop<Punctual, Lateness>>(plan, settings);
+    return run_to<Hop<Punctual, Lateness>>(plan, sleet::config{}.spin_wait(spin));
 }
 
 } // namespace bench::with_sleet

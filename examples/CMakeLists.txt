@@ -1,6 +1,6 @@
 set(examples parallelism) # The sanitizers see the rest of the library through the tests.
 if(NOT SLEET_SANITIZE)
-    list(APPEND examples word_count tour groupings replay testing orders monitor cluster access_log sensor_spikes market_bars)
+    list(APPEND examples word_count tour blocks groupings replay testing orders monitor cluster access_log sensor_spikes market_bars)
     add_subdirectory(kafka)
 endif()
 

@@ -142,7 +142,7 @@ void check_totals(const auto& job, const std::vector<Event>& events) {
 } // namespace
 
 TEST_CASE("count_by is exact, and its senders combine what they can") {
-    const int keys = GENERATE(1, 100, 1'000'000);
+    const int keys = GENERATE(1, 100, 20'000, 1'000'000);
     std::mt19937 random{1};
     std::vector<Event> events;
     for (const int id : iota(400'000)) events.push_back({draw(random, 1, keys), {}, id});

@@ -5,8 +5,6 @@
 
 #include <sleet/metrics.hpp>
 
-#include <cstdio>
-
 using namespace support;
 
 namespace {
@@ -24,7 +22,7 @@ constexpr int each = 4;
 
 /// Watches a running job for a while, and returns how many lines all its executors wrote.
 template <class Source>
-std::size_t lines_written_by_all(const char* name) {
+std::size_t lines_written_by_all() {
     using Wide = topology<spout<"source", Source, executors<each>>,
                           bolt<"relay", Relay, executors<each>, from<"source", shuffle>>,
                           bolt<"sink", Tally, executors<each>, from<"relay", sleet::fields<>>>>;
@@ -34,22 +32,16 @@ std::size_t lines_written_by_all(const char* name) {
     writers::watch(true);
     const std::uint64_t first = executed();
     while (executed() < first + 300'000) std::this_thread::sleep_for(100ms);
-    const std::uint64_t tuples = executed() - first;
     writers::watch(false);
     job.abort();
     job.wait();
 
-    const writers::traffic shared = writers::written_by(3);
-    std::printf("%s: %zu lines had three writers or more, and %.1f writes for each 1,000 tuples\n", name, shared.lines,
-                1000.0 * static_cast<double>(shared.writes) / static_cast<double>(tuples));
-    CHECK(writers::written_by(each + 1).lines > 0); // It sees senders ring a receiver.
-    return writers::written_by(3 * each).lines;
+    CHECK(writers::lines_written_by(each + 1) > 0); // It sees senders ring a receiver.
+    return writers::lines_written_by(3 * each);
 }
 
 } // namespace
 
-TEST_CASE("no cache line is written by all executors") { CHECK(lines_written_by_all<Numbers>("untracked") == 0); }
+TEST_CASE("no cache line is written by all executors") { CHECK(lines_written_by_all<Numbers>() == 0); }
 
-TEST_CASE("with acking, only the two lines that wake the acker are") {
-    CHECK(lines_written_by_all<Roots>("tracked") <= 2);
-}
+TEST_CASE("with acking, only the two lines that wake the acker are") { CHECK(lines_written_by_all<Roots>() <= 2); }

@@ -13,7 +13,6 @@ namespace {
 struct line {
     std::uintptr_t number;
     std::uint64_t threads;
-    std::size_t writes;
 };
 
 constexpr std::size_t capacity = std::size_t{1} << 21U;
@@ -32,7 +31,6 @@ void note(const volatile void* address) {
         if (!__atomic_compare_exchange_n(&entry.number, &known, number, false, order, order) && known != number)
             continue;
         __atomic_fetch_or(&entry.threads, self, order);
-        __atomic_fetch_add(&entry.writes, 1, order);
         return;
     }
     std::abort();
@@ -50,14 +48,10 @@ void writers::watch(bool on) {
     __atomic_store_n(&watching, on, order);
 }
 
-writers::traffic writers::written_by(int threads) {
-    traffic found;
-    for (const line& entry : lines) {
-        if (__builtin_popcountll(entry.threads) < threads) continue;
-        ++found.lines;
-        found.writes += entry.writes;
-    }
-    return found;
+std::size_t writers::lines_written_by(int threads) {
+    std::size_t count = 0;
+    for (const line& entry : lines) count += __builtin_popcountll(entry.threads) >= threads ? 1 : 0;
+    return count;
 }
 
 #define PLAIN(kind)                                                                                                    \
@@ -91,8 +85,8 @@ writers::traffic writers::written_by(int threads) {
 extern "C" {
 PLAIN(1)
 PLAIN(2)
-PLAIN(4) PLAIN(8) PLAIN(16) ATOMIC(8, std::uint8_t) ATOMIC(32, std::uint32_t)
-    ATOMIC(64, std::uint64_t) void __tsan_init() {}
+PLAIN(4)
+PLAIN(8) PLAIN(16) ATOMIC(8, std::uint8_t) ATOMIC(32, std::uint32_t) ATOMIC(64, std::uint64_t) void __tsan_init() {}
 void __tsan_func_entry(void*) {}
 void __tsan_func_exit() {}
 void __tsan_atomic_signal_fence(int) {}

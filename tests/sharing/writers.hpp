@@ -7,12 +7,7 @@ namespace writers {
 
 void watch(bool on);
 
-struct traffic {
-    std::size_t lines = 0;
-    std::size_t writes = 0;
-};
-
-/// Of the lines that at least this many threads wrote while it watched.
-traffic written_by(int threads);
+/// How many lines at least this many threads wrote while it watched.
+std::size_t lines_written_by(int threads);
 
 } // namespace writers
