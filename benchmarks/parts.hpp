@@ -15,9 +15,10 @@ struct Source {
     using output = decltype(Make{}(0));
     std::size_t count;
     Make make{};
+    std::size_t last = 0; ///< As a local, Clang 19 would divide again after each `co_await`, to keep the frame small.
 
     sleet::task<> run(auto& ctx) {
-        const std::size_t last = count * (ctx.task_index() + 1) / ctx.task_count();
+        last = count * (ctx.task_index() + 1) / ctx.task_count();
         for (std::size_t i = count * ctx.task_index() / ctx.task_count(); i < last && co_await ctx.ready(); ++i) {
             ctx.emit(make(i));
         }

@@ -1,6 +1,7 @@
 #include "support/support.hpp"
 
 #include <sleet/metrics.hpp>
+#include <sleet/operators/replaying.hpp>
 #include <sleet/testing.hpp>
 
 #include <list>
@@ -168,7 +169,7 @@ TEST_CASE("a block that is handed on stays where it is, and each tuple is destro
     const auto token = std::make_shared<int>();
     std::atomic<long> unmoved = 0;
     {
-        const auto job = sleet::start<Relayed>(with<"source">(token), with<"sink">(&unmoved));
+        const auto job = sleet::start<sleet::metered<Relayed>>(with<"source">(token), with<"sink">(&unmoved));
         CHECK(eventually([&] { return unmoved > 5000; }));
         if (aborts) job.abort();
         else job.stop();
@@ -202,10 +203,12 @@ template <int Divisor>
 struct Picky {
     using output = int;
     std::size_t longest = 0;
+    std::size_t refused = 0;
 
     void execute(std::span<int> block, auto& ctx) {
         longest = std::max(longest, block.size());
         if (const int id = block.back() / 100; id % Divisor == 0 && block.back() == 101 * id - 1) {
+            refused += block.size();
             if (id % 2 == 0) throw std::runtime_error("as planned");
             ctx.fail();
         }
@@ -224,12 +227,15 @@ TEST_CASE("a tracked block has one family, and fails only that") {
     std::size_t longest = 0;
     for (unsigned seed = 0; seed < 50; ++seed) {
         CAPTURE(seed);
-        simulation<Tracked> job{{.seed = seed, .stalls = 0}};
+        simulation<sleet::metered<Tracked>> job{{.seed = seed, .stalls = 0}};
         job.run();
         const Families& source = job.instances<"source">()[0];
         REQUIRE(source.acked.size() + source.failed.size() == 39);
         for (const int id : source.failed) REQUIRE((id % 5 == 0 || id % 7 == 0 || id % 9 == 0));
         for (const int id : source.acked) REQUIRE((id % 5 != 0 && id % 7 != 0 && id % 9 != 0));
+        const auto figures = job.metrics()["a"];
+        REQUIRE(figures.failed == job.instances<"a">()[0].refused);
+        REQUIRE(figures.acked + figures.failed == 39 * 40 / 2);
         longest = std::max(longest, job.instances<"a">()[0].longest);
     }
     CHECK(longest > 1);
@@ -255,4 +261,101 @@ TEST_CASE("the elements before one that throws are emitted") {
     harness.feed(4000);
     CHECK(harness.emitted() == iota(3000));
     CHECK(harness.failed().size() == 1);
+}
+
+namespace {
+
+/// One fills a block.
+struct Large {
+    int id;
+    std::array<char, 40'000> padding{};
+};
+
+struct Enlarge {
+    using output = Large;
+    static void execute(int id, auto& ctx) { ctx.emit(Large{id}); }
+};
+
+struct EmitAndClear {
+    using output = Large;
+
+    static void execute(std::span<Large> block, auto& ctx) {
+        for (Large& each : block) {
+            ctx.emit(std::move(each)); // NOLINT(*-move-const-arg)
+            each.id = -1;              // NOLINT(*-use-after-move)
+        }
+    }
+};
+
+struct PassOn {
+    using output = Large;
+    static void execute(std::span<Large> block, auto& ctx) { ctx.hand_on(block); }
+};
+
+struct Ids {
+    std::vector<int> seen;
+    void execute(const Large& large, auto& /*ctx*/) { seen.push_back(large.id); }
+};
+
+} // namespace
+
+TEST_CASE("a chained bolt cannot give away a block that its sender still has") {
+    simulation<topology<spout<"source", Numbers>, bolt<"large", Enlarge, from<"source", chained>>,
+                        bolt<"clear", EmitAndClear, from<"large", shuffle>>,
+                        bolt<"pass", PassOn, from<"clear", chained>>, bolt<"sink", Ids, from<"pass", shuffle>>>>
+        job{{}, with<"source">(200)};
+    job.run();
+    CHECK(job.instances<"sink">()[0].seen == iota(200));
+}
+
+namespace {
+
+/// Refers to elements, but does not say that it is a view.
+struct Slice {
+    std::string* first;
+    [[nodiscard]] std::string* begin() const { return first; }
+    [[nodiscard]] std::string* end() const { return first + 1; }
+};
+
+struct Words {
+    using output = std::string;
+    std::string kept = "kept";
+
+    sleet::task<> run(auto& ctx) {
+        ctx.emit_range(Slice{&kept});
+        ctx.emit_range(std::array<std::string, 2>{"a", "b"});
+        co_return;
+    }
+};
+
+struct Letters {
+    using output = char;
+
+    static sleet::task<> run(auto& ctx) {
+        ctx.emit_range({'x', 'y'});
+        co_return;
+    }
+};
+
+/// Either `execute` could take a letter.
+struct Overloaded {
+    std::string seen;
+
+    void execute(std::span<const char> letters, auto& /*ctx*/) { seen.append(letters.begin(), letters.end()); }
+    void execute(const auto& word, auto& /*ctx*/) { seen += word + '.'; }
+};
+
+} // namespace
+
+TEST_CASE("only a temporary container is emptied, and a span's execute comes before a generic one") {
+    simulation<
+        topology<spout<"plain", Words>, spout<"replayed", sleet::replaying<Words>>, spout<"letters", Letters>,
+                 bolt<"sink", Overloaded, from<"plain", shuffle>, from<"replayed", shuffle>, from<"letters", shuffle>>>>
+        job{{.stalls = 0}};
+    job.run();
+    CHECK(job.instances<"plain">()[0].kept == "kept");
+    CHECK(job.instances<"replayed">()[0].spout.kept == "kept");
+    std::string seen = job.instances<"sink">()[0].seen;
+    std::ranges::sort(seen);
+    CHECK(seen == "......aabbeekkppttxy");
 }

@@ -153,6 +153,33 @@ TEST_CASE("count_by is exact, and its senders combine what they can") {
     if (keys == 1) CHECK(job.instances<"running">()[0].seen.size() < events.size() / 2);
 }
 
+namespace {
+
+/// In one call, so that no timer empties the combiner.
+struct Burst {
+    using output = int;
+    static sleet::task<> run(auto& ctx) {
+        ctx.emit_range(iota(9100));
+        co_return;
+    }
+};
+
+struct Unmergeable {
+    int last = 0;
+    void add(int number) { last = number; }
+    void merge(Unmergeable later) { last = later.last == 9000 ? throw std::range_error("no") : later.last; }
+};
+
+} // namespace
+
+TEST_CASE("a key whose merge is skipped does not appear, however many came before it") {
+    const CapturedLog quiet;
+    using Reduce = sleet::reduce<Unmergeable, sleet::by_key<sleet::itself<int>>>;
+    const auto job = sleet::run<Hop<Burst, Reduce, global, sleet::skip_errors>>();
+    CHECK(job.instances<"sink">()[0].totals.size() == 9099);
+    CHECK(job.instances<"sink">()[0].totals.find(9000) == nullptr);
+}
+
 TEST_CASE("count_by acks each tuple, and does not keep a lone one waiting") {
     std::mt19937 random{2};
     const std::vector<Event> events = make_events(random, 0, 300);

@@ -11,6 +11,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <initializer_list>
 #include <source_location>
 #include <span>
 #include <type_traits>
@@ -76,19 +77,18 @@ public:
     }
 
     /// As an `emit` of each element, but in blocks. It moves them out of a temporary container, and copies others.
-    template <class Range>
+    template <class Range = std::initializer_list<tuple_of<default_stream>>>
     void emit_range(Range&& range) {
         emit_range(to<default_stream>, std::forward<Range>(range));
     }
 
-    template <name Stream, class Range>
+    template <name Stream, class Range = std::initializer_list<tuple_of<Stream>>>
     void emit_range(to_t<Stream> /*stream*/, Range&& range) { // NOLINT(cppcoreguidelines-missing-std-forward)
         if constexpr (!std::ranges::input_range<Range>) {
             SLEET_REFUSE("[component] calls emit_range on [type], which is not a range; call emit", who,
                          detail::type_name<std::remove_cvref_t<Range>>());
         } else {
-            constexpr bool owns = !std::ranges::borrowed_range<Range> && !std::ranges::view<Range>;
-            outlets_.template emit_range<Stream, owns>(core(), range);
+            outlets_.template emit_range<Stream, detail::owns_elements<Range>>(core(), range);
         }
     }
 

@@ -89,8 +89,7 @@ public:
     /// As an `emit` of each element, which it moves if `Moves`.
     template <name Stream, bool Moves, class Range>
     void emit_range(auto& task, Range& range) {
-        using element = std::conditional_t<Moves, std::ranges::range_rvalue_reference_t<Range>,
-                                           std::ranges::range_reference_t<Range>>;
+        using element = range_element<Range, Moves>;
         using value =
             std::conditional_t<std::is_rvalue_reference_v<element>, std::remove_reference_t<element>, element>;
         using subscribers = edges_from<Graph, Source, index_of<Stream>>;
@@ -102,8 +101,9 @@ public:
             return;
         } else if constexpr (subscribers::size() == 0 || Graph::is_remote || !std::ranges::sized_range<Range>) {
             // A range that does not know its size may wait for each element, and must not hold up those before.
-            for (auto next = std::ranges::begin(range); next != std::ranges::end(range); ++next)
-                emit<Stream>(task, any_task{}, static_cast<element>(*next));
+            for_each_element<Moves>(range, [&](element&& each) {
+                this->template emit<Stream>(task, any_task{}, std::forward<element>(each));
+            });
         } else if constexpr (std::ranges::contiguous_range<Range> &&
                              std::is_same_v<std::remove_cvref_t<value>, tuple<Stream>>) {
             using kept = std::conditional_t<std::is_same_v<value, tuple<Stream>>, value, const tuple<Stream>>;
@@ -187,6 +187,10 @@ private:
     void send_block(std::index_sequence<First, Rest...> /*subscribers*/, auto& task, std::span<Tuple> block) {
         if constexpr (sizeof...(Rest) == 0) {
             outlet<Graph, First>::send_block(task, block);
+        } else if constexpr (!std::is_nothrow_copy_constructible_v<Tuple>) {
+            // So that all have the tuples before one whose copy throws.
+            for (Tuple& each : block)
+                send(std::index_sequence<First, Rest...>{}, task, any_task{}, static_cast<passed<Tuple>>(each));
         } else {
             outlet<Graph, First>::send_block(task, std::span<const Tuple>{block});
             send_block(std::index_sequence<Rest...>{}, task, block);

@@ -1,3 +1,4 @@
+// From ranges to blocks.
 #pragma once
 
 #include <algorithm>
@@ -6,9 +7,28 @@
 #include <memory>
 #include <new>
 #include <span>
+#include <type_traits>
 #include <utility>
 
 namespace sleet::detail {
+
+/// Whether a `Range&&` is a temporary container. Any other range may only refer to elements that someone still needs.
+template <class Range>
+concept owns_elements = std::is_array_v<Range> || requires { typename Range::allocator_type; } || requires {
+    typename Range::value_type;
+    std::tuple_size<Range>::value;
+};
+
+/// An element as an argument.
+template <class Range, bool Moves>
+using range_element =
+    std::conditional_t<Moves, std::ranges::range_rvalue_reference_t<Range>, std::ranges::range_reference_t<Range>>;
+
+template <bool Moves, class Range, class Use>
+[[gnu::always_inline]] inline void for_each_element(Range& range, Use use) {
+    for (auto next = std::ranges::begin(range); next != std::ranges::end(range); ++next)
+        use(static_cast<range_element<Range, Moves>>(*next));
+}
 
 /// Makes a block of tuples that do not lie side by side. It lives on the stack, and fits the first-level cache.
 template <class Tuple>

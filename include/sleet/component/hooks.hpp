@@ -6,6 +6,7 @@
 #include <sleet/support/timestamp.hpp>
 
 #include <concepts>
+#include <span>
 #include <type_traits>
 #include <utility>
 
@@ -137,13 +138,39 @@ void call_with_id(Component& spout, typename Component::message_id&& id, Context
     }
 }
 
+template <class Component, class Value, class Context>
+concept names_parameter =
+    requires(Component& bolt, Value&& value, Context& context) { bolt.execute({std::move(value)}, context); };
+
+/// Whether the bolt has an `execute` for `Block`, and not only a generic one or one that takes anything.
+template <class Component, class Block, class Context>
+constexpr bool takes_block() {
+    if constexpr (!callable<execute_hook, Component, typename Block::value_type, Context&>)
+        return callable<execute_hook, Component, Block, Context&>;
+    else if constexpr (!names_parameter<Component, Block, Context>) return false;
+    else return !names_parameter<Component, hook_names, Context> && callable<execute_hook, Component, Block, Context&>;
+}
+
+/// What the bolt's `execute` is given of a stream of `Tuple`: a span, or else one at a time.
+template <class Component, class Tuple, class Context>
+auto execute_input() {
+    using writable = std::span<Tuple>;
+    using readable = std::span<const Tuple>;
+    if constexpr (!takes_block<Component, writable, Context>() && !takes_block<Component, readable, Context>())
+        return std::type_identity<Tuple>{};
+    else if constexpr (names_parameter<Component, readable, Context> ||
+                       !callable<execute_hook, Component, writable, Context&>)
+        return std::type_identity<readable>{};
+    else return std::type_identity<writable>{};
+}
+
 /// Whether the bolt's `execute` takes `Tuple`. If not, this says why.
 template <name Who, name Source, class Component, class Tuple, class Context>
 constexpr bool check_execute() {
     if constexpr (!callable<execute_hook, Component, Tuple, Context&>) {
         SLEET_REFUSE(
             "[bolt] cannot take the [tuple] that [source] emits; give it a public `void execute(T, auto& ctx)` "
-            "that takes it as T, const T&, T&& or std::span<T>",
+            "that takes it as T, const T& or T&& (a bolt may also take a std::span<T>, by value)",
             Who, type_name<Tuple>(), Source);
     } else if constexpr (!returns<void, execute_hook, Component, Tuple, Context&>) {
         SLEET_REFUSE("the execute of [bolt] must return void and cannot be a coroutine; to await, write "

@@ -29,6 +29,8 @@ class node : public stage, public context<Graph, Index> {
     using inputs = edges_into<Graph, Index>;
     template <std::size_t Edge>
     using tuple_on = typename Graph::template tuple<Edge>;
+    template <std::size_t Edge>
+    using input_on = typename decltype(execute_input<component_type, tuple_on<Edge>, context_type>())::type;
     using context_type::is_tracked;
     using context_type::is_tracked_spout;
     using context_type::who;
@@ -98,8 +100,12 @@ public:
     /// The sender of a chained bolt calls this. It never sees the bolt's exception.
     template <std::size_t Edge>
     [[gnu::always_inline]] void call_inline(tuple_on<Edge>&& tuple) {
-        if constexpr (takes_blocks<Edge>()) execute_inline<Edge>(std::span{std::addressof(tuple), 1}, 1);
-        else execute_inline<Edge>(std::move(tuple), 1);
+        if constexpr (takes_blocks<Edge>()) {
+            tuple_on<Edge> own(std::move(tuple)); // The sender's may be in a block that it is not done with.
+            execute_inline<Edge>(input_on<Edge>{std::addressof(own), 1});
+        } else {
+            execute_inline<Edge>(std::move(tuple));
+        }
     }
 
     template <std::size_t Edge>
@@ -117,13 +123,10 @@ public:
             for (; next != last && !this->core().stages.wary; ++next)
                 call_inline<Edge>(static_cast<passed<Tuple>>(*next));
             for (; next != last; ++next) call_inline<Edge>(static_cast<passed<Tuple>>(*next));
-        } else if constexpr (std::is_const_v<Tuple>) {
-            gather<tuple_on<Edge>, Tuple&>(block, [this](auto copies) { this->template call_inline_on<Edge>(copies); });
+        } else if constexpr (std::is_convertible_v<std::span<Tuple>, input_on<Edge>>) {
+            execute_inline<Edge>(input_on<Edge>{block});
         } else {
-            for (std::size_t count = block.size(); !block.empty(); block = block.subspan(count)) {
-                if constexpr (Graph::is_metered) count = std::min(block.size(), meter().batch_limit());
-                execute_inline<Edge>(block.first(count), count);
-            }
+            gather<tuple_on<Edge>, Tuple&>(block, [this](auto copies) { this->template call_inline_on<Edge>(copies); });
         }
     }
 
@@ -168,22 +171,19 @@ private:
                           typename Graph::template tuple<Edges>...>();
     }
 
-    /// An `execute` that takes a single tuple comes first.
     template <std::size_t Edge>
     static constexpr bool takes_blocks() {
-        if constexpr (callable<execute_hook, component_type, tuple_on<Edge>, context_type&>) return false;
-        else return callable<execute_hook, component_type, std::span<tuple_on<Edge>>, context_type&>;
+        return !std::is_same_v<input_on<Edge>, tuple_on<Edge>>;
     }
 
     template <std::size_t Edge>
     static constexpr bool takes() {
         return check_execute<who, Graph::template declaration<Graph::edges[Edge].source>::id, component_type,
-                             std::conditional_t<takes_blocks<Edge>(), std::span<tuple_on<Edge>>, tuple_on<Edge>>,
-                             context_type>();
+                             input_on<Edge>, context_type>();
     }
 
-    template <std::size_t Edge, class Input>
-    [[gnu::always_inline]] void execute_inline(Input&& input, std::size_t count) {
+    template <std::size_t Edge>
+    [[gnu::always_inline]] void execute_inline(input_on<Edge>&& input) {
         if constexpr (form_of(inputs{}) == form::execute && takes<Edge>()) {
             auto& sender = this->core().template member<Graph::edges[Edge].source>();
             if (this->core().stages.wary) [[unlikely]] {
@@ -191,7 +191,7 @@ private:
             }
             // The sender's input is still open, so this one needs no edge and no ack of its own.
             if constexpr (is_tracked) anchors().current = {sender.anchors().current.roots};
-            execute(std::forward<Input>(input), count);
+            execute<Edge>(std::move(input));
             if constexpr (is_tracked) sender.anchors().current.edges ^= std::exchange(anchors().current, {}).edges;
         }
     }
@@ -206,49 +206,39 @@ private:
 
     template <std::size_t Edge>
     void execute_unread() {
-        if constexpr (meters_batches) {
-            meter().enter();
-            meter().leave(execute_at_most<Edge>(meter().batch_limit()));
+        using slot = slot_of_edge<Graph, Edge>;
+        task_core& task = this->core();
+        [[maybe_unused]] const auto use = [this](auto block) { this->template execute<Edge>(input_on<Edge>{block}); };
+        if constexpr (!takes_blocks<Edge>()) {
+            const auto use_slot = [this](slot& input) { this->template execute<Edge>(unpack<Edge>(input)); };
+            if constexpr (meters_batches) meter().leave(for_each_unread<slot>(task, use_slot, meter().enter_batch()));
+            else for_each_unread<slot>(task, use_slot);
+        } else if constexpr (!Graph::template is_tracked<Graph::edges[Edge].source>) {
+            lend_unread<slot>(task, use);
         } else {
-            execute_at_most<Edge>(quantum::unlimited);
+            // A block has the tuples of the same roots, so what it emits or fails is as for each of them.
+            do {
+                gathering<tuple_on<Edge>> block;
+                const auto add = [&](slot& input) { guard([&] { block.add(unpack<Edge>(input)); }); };
+                for_each_unread<slot>(task, add, count_kin(unread_slots<slot>(task), block.capacity));
+                block.give(use);
+            } while (!unread_slots<slot>(task).empty() && !task.calls.exhausted());
         }
         if constexpr (is_tracked) anchors().finish();
     }
 
-    /// Returns how many tuples it has executed.
     template <std::size_t Edge>
-    [[gnu::always_inline]] std::size_t execute_at_most(std::size_t most) {
-        using slot = slot_of_edge<Graph, Edge>;
-        task_core& task = this->core();
-        const auto use_block = [this](auto block) { this->execute(std::span{block}, block.size()); };
-        if constexpr (!takes_blocks<Edge>()) {
-            return for_each_unread<slot>(task, [this](slot& input) { execute(unpack<Edge>(input), 1); }, most);
-        } else if constexpr (!Graph::template is_tracked<Graph::edges[Edge].source>) {
-            return lend_unread<slot>(task, use_block, most);
-        } else {
-            // A block has the tuples of the same roots, so what it emits or fails is as for each of them.
-            std::size_t count = 0;
-            do {
-                gathering<tuple_on<Edge>> block;
-                const std::size_t kin = count_kin(unread_slots<slot>(task), std::min(block.capacity, most - count));
-                const auto add = [&](slot& input) { guard([&] { block.add(unpack<Edge>(input)); }); };
-                count += for_each_unread<slot>(task, add, kin);
-                block.give(use_block);
-            } while (count < most && !unread_slots<slot>(task).empty() && !task.calls.exhausted());
-            return count;
-        }
-    }
-
-    /// `input` is `count` tuples.
-    template <class Input>
-    [[gnu::always_inline]] void execute(Input&& input, [[maybe_unused]] std::size_t count) {
-        if constexpr (Graph::is_metered && !meters_batches) meter().enter();
+    [[gnu::always_inline]] void execute(input_on<Edge>&& input) {
+        constexpr bool meters_call = Graph::is_metered && (takes_blocks<Edge>() || !meters_batches);
+        std::size_t count = 1;
+        if constexpr (takes_blocks<Edge>()) count = input.size();
+        if constexpr (meters_call) meter().enter(count);
         try {
-            component_.execute(std::forward<Input>(input), ctx());
+            component_.execute(std::move(input), ctx());
         } catch (...) {
             this->core().stages.blame(*this, hook::work);
         }
-        if constexpr (Graph::is_metered && !meters_batches) meter().leave(count);
+        if constexpr (meters_call) meter().leave(count);
     }
 
     template <class Action>

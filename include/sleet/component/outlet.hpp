@@ -10,6 +10,7 @@
 #include <sleet/support/refuse.hpp>
 #include <sleet/tracking/lineage.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <iterator>
 #include <new>
@@ -149,12 +150,16 @@ public:
     template <class Tuple>
     void send_block(auto& task, std::span<Tuple> block) {
         constexpr bool is_plain = !Graph::template is_tracked<Graph::edges[Edge].source>;
-        if constexpr (is_plain && (std::is_same_v<Grouping, shuffle> || std::is_same_v<Grouping, none>)) {
-            const std::size_t share = block.size() / this->size(); // The rest is dealt, which keeps the shares even.
-            for (std::size_t i = 0; share > 0 && i < this->size(); ++i)
-                push_block(task, (*this)[i], std::exchange(block, block.subspan(share)).first(share));
-        } else if constexpr (is_plain && requires { requires Grouping::skip_if_single; }) {
+        if constexpr (is_plain && requires { requires Grouping::skip_if_single; }) {
             if (channel* const to = this->only()) return push_block(task, *to, block);
+        }
+        if constexpr (is_plain && (std::is_same_v<Grouping, shuffle> || std::is_same_v<Grouping, none>)) {
+            // Equal runs that every channel has room for, so that no task waits for another. The rest is dealt.
+            while (std::size_t run = block.size() / this->size()) {
+                for (std::size_t i = 0; i < this->size(); ++i) run = std::min(run, (*this)[i].flow.size() / 2);
+                for (std::size_t i = 0; i < this->size(); ++i)
+                    push_block(task, (*this)[i], std::exchange(block, block.subspan(run)).first(run));
+            }
         }
         for (Tuple& each : block) send(task, static_cast<passed<Tuple>>(each));
     }

@@ -136,18 +136,22 @@ public:
 
     [[gnu::always_inline]] void emits(std::size_t count = 1) { emitted_.bump(count); }
 
-    /// Round a call of `execute`.
-    [[gnu::always_inline]] void enter() {
-        if (executed_.get() == sampler_.next) [[unlikely]]
+    /// Round a call of `execute` with `count` tuples.
+    [[gnu::always_inline]] void enter(std::size_t count = 1) {
+        input_size_ = count;
+        if (sampler_.next - executed_.get() < count) [[unlikely]]
             start_clock();
     }
     [[gnu::always_inline]] void leave(std::size_t count = 1) {
-        if (executed_.bump(count) == sampler_.next) [[unlikely]]
-            stop_clock();
+        if (sampler_.next - executed_.bump(count) < count) [[unlikely]]
+            stop_clock(count);
     }
 
-    /// How many tuples may come between `enter` and `leave`, so that one that is timed is alone.
-    [[nodiscard]] std::size_t batch_limit() const { return std::max<std::size_t>(sampler_.next - executed_.get(), 1); }
+    /// As `enter`, for a batch of calls. Returns how long that may be, so that one that is timed is alone in its own.
+    std::size_t enter_batch() {
+        enter();
+        return std::max<std::size_t>(sampler_.next - executed_.get(), 1);
+    }
 
     /// Round a coroutine's time with one input.
     [[gnu::always_inline]] void take() {
@@ -167,7 +171,7 @@ public:
             if (!anchors.current.roots.empty()) root = anchors.current.roots.all()[0];
         }
         const std::pair input{executed_.get() + 1, root};
-        if (std::exchange(last_failed_, input) != input) failed_.bump();
+        if (std::exchange(last_failed_, input) != input) failed_.bump(input_size_);
     }
 
     // These are for a tracked spout.
@@ -209,9 +213,11 @@ public:
 private:
     [[gnu::noinline]] void start_clock() { began_ = job_->now(); }
 
-    [[gnu::noinline]] void stop_clock() {
+    [[gnu::noinline]] void stop_clock(std::size_t count) {
         const instant now = job_->now();
-        note(now - began_ - board_->clock_cost, sampler_.advance(now));
+        const std::uint64_t later = executed_.get() - 1 - sampler_.next; // In the same block.
+        sampler_.next += later;
+        note((now - began_ - board_->clock_cost) / static_cast<duration::rep>(count), sampler_.advance(now) + later);
     }
 
     void note(duration sample, std::uint64_t weight) {
@@ -222,6 +228,7 @@ private:
     tally emitted_;
     tally executed_;
     sampler sampler_;
+    std::size_t input_size_ = 1;
     bool has_input_ = false;
     tally acked_;
     tally failed_;

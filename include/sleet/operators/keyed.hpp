@@ -171,6 +171,11 @@ private:
             ctx_->emit(stream, std::forward<Value>(value));
         }
 
+        template <class... Arguments>
+        void emit_range(Arguments&&... arguments) const {
+            ctx_->emit_range(std::forward<Arguments>(arguments)...);
+        }
+
         /// The task's own context, for the rest.
         [[nodiscard]] Context& task() const { return *ctx_; }
 

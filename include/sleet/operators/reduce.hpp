@@ -11,6 +11,8 @@
 #include <chrono>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
+#include <span>
 #include <type_traits>
 #include <utility>
 
@@ -128,6 +130,7 @@ private:
 
     /// Past this many keys, plain tuples are merged a few at a time, so that their cache misses overlap.
     static constexpr std::size_t many_keys = 8192;
+    static constexpr std::size_t batch_size = 64;
     static constexpr bool defers =
         std::is_trivially_copyable_v<output> && std::semiregular<output> && sizeof(output) <= 64;
 
@@ -137,8 +140,13 @@ private:
     }
 
     void merge_deferred(auto& ctx) {
-        parts_.merge_all(deferred_, std::exchange(waiting_, 0),
-                         [&](Aggregate& part, Aggregate& more) { ctx.attempt([&] { part.merge(std::move(more)); }); });
+        const std::span<output> batch{deferred_.data(), std::exchange(waiting_, 0)};
+        std::array<std::uint32_t, batch_size> guesses{};
+        parts_.locate(batch, guesses.data());
+        for (std::size_t i = 0; i < batch.size(); ++i) {
+            const auto merge = [&](Aggregate& part) { part.merge(std::move(batch[i].value)); };
+            ctx.attempt([&] { parts_.update_near(guesses[i], batch[i].key, merge); });
+        }
     }
 
     [[gnu::noinline]] void begin(auto& ctx) {
@@ -148,7 +156,7 @@ private:
     }
 
     flat_table<key, Aggregate> parts_;
-    std::array<output, defers ? 64 : 0> deferred_{};
+    std::array<output, defers ? batch_size : 0> deferred_{};
     std::size_t waiting_ = 0;
     std::size_t taken_ = 0;
     std::size_t bypass_ = 0;

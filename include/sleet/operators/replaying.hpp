@@ -2,6 +2,7 @@
 
 #include <sleet/component/basic_context.hpp>
 #include <sleet/component/fan_out.hpp>
+#include <sleet/component/gathering.hpp>
 #include <sleet/component/hooks.hpp>
 #include <sleet/component/pending_ids.hpp>
 #include <sleet/coroutine/task.hpp>
@@ -122,6 +123,18 @@ private:
         void emit(to_t<Stream> stream, Value&& value) {
             if constexpr (Stream.view() == default_stream.view()) emit(std::forward<Value>(value));
             else ctx_->emit(stream, std::forward<Value>(value));
+        }
+
+        /// Each element is a root of its own.
+        template <class Range>
+        void emit_range(Range&& range) {
+            emit_range(to<default_stream>, std::forward<Range>(range));
+        }
+
+        template <name Stream, class Range>
+        void emit_range(to_t<Stream> stream, Range&& range) { // NOLINT(cppcoreguidelines-missing-std-forward)
+            detail::for_each_element<detail::owns_elements<Range>>(
+                range, [&](auto&& each) { this->emit(stream, std::forward<decltype(each)>(each)); });
         }
 
         template <class Value = tuple>

@@ -47,12 +47,16 @@ void push_block(task_core& task, channel& to, std::span<Tuple> tuples) {
         if (task.try_hand_on({bytes.data(), bytes.data() + bytes.size()}, to)) return;
     }
     // In pieces, so that the lines which the receiver has read last are on their way back before they are needed.
-    constexpr std::size_t piece = std::max<std::size_t>(512 / sizeof(Tuple), 1);
+    // A piece that threw would be lost whole.
+    constexpr bool may_throw = !std::is_nothrow_constructible_v<std::remove_const_t<Tuple>, Tuple&&>;
+    constexpr std::size_t piece = may_throw ? 1 : std::max<std::size_t>(512 / sizeof(Tuple), 1);
     while (!tuples.empty()) {
         std::byte* const slot = claim_slot(to);
         if (slot == nullptr) return;
-        const std::size_t count = std::min({tuples.size(), piece, static_cast<std::size_t>(to.limit() - slot) / sizeof(Tuple)});
-        for (std::size_t at = 0; at < piece * sizeof(Tuple); at += system::cache_line) system::prefetch_for_write<2048>(slot + at);
+        const std::size_t count =
+            std::min({tuples.size(), piece, static_cast<std::size_t>(to.limit() - slot) / sizeof(Tuple)});
+        for (std::size_t at = 0; at < count * sizeof(Tuple); at += system::cache_line)
+            system::prefetch_for_write<2048>(slot + at);
         std::uninitialized_move_n(tuples.data(), count, slot_at<std::remove_const_t<Tuple>>(slot));
         to.publish(slot + count * sizeof(Tuple));
         tuples = tuples.subspan(count);

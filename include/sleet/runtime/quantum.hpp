@@ -39,6 +39,9 @@ public:
     /// The size that fits the calls so far.
     [[nodiscard]] std::size_t fitting() const { return fitting_; }
 
+    /// The same with no cap, for tuples that are all one call.
+    [[nodiscard]] std::size_t affordable() const { return affordable_; }
+
     void begin(std::size_t size) {
         used_ = 0;
         size_ = size;
@@ -49,7 +52,8 @@ public:
     void end(duration elapsed, std::size_t most) {
         if (used_ == 0) return;
         const auto fit = static_cast<std::size_t>(target * used_ / std::max(elapsed, duration{1}));
-        fitting_ = std::clamp<std::size_t>(fit, 1, std::min(most, std::max(fitting_, 4 * used_)));
+        affordable_ = std::clamp<std::size_t>(fit, 1, std::max(affordable_, 4 * used_));
+        fitting_ = std::min(affordable_, most);
     }
 
 private:
@@ -60,6 +64,7 @@ private:
     std::atomic<std::size_t> allowed_{0};
     std::size_t size_ = 1;
     std::size_t fitting_ = 1;
+    std::size_t affordable_ = 1;
 };
 
 } // namespace sleet::detail

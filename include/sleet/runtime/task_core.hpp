@@ -127,6 +127,11 @@ public:
     /// tuple is to be dropped.
     [[gnu::noinline]] static bool make_room(channel& to) { return static_cast<task_core&>(to.sender()).extend(to); }
 
+    /// How many tuples a bolt may get as one block.
+    [[nodiscard]] std::size_t block_limit() const {
+        return stages.head().traced || job_->simulation() != nullptr ? calls.size() : calls.affordable();
+    }
+
     /// Sends `tuples` without a copy, if they are the input's lent ones and the channel has room for them all.
     bool try_hand_on(batch tuples, channel& to) {
         const channel_kind& kind = to.kind();
@@ -139,6 +144,7 @@ public:
     /// Blocks the executor until the deadline, or until the task is hurried.
     [[gnu::noinline]] void wait_in_place(instant deadline) {
         if (stages.watcher != nullptr) report(deadline == never ? activity::held : activity::awaiting, job_->now());
+        home().pay();
         if (simulator* const simulation = job_->simulation()) simulation->wait_in_place(*this, deadline);
         else home().bell.wait(doorbell::urgent, deadline);
         home().bell.ring(doorbell::work); // The wait may have forgotten a ring that was for the executor.
@@ -147,7 +153,7 @@ public:
 
     /// The second look that `stages.wary` asks for, before `sender` calls the chained `bolt`.
     [[nodiscard, gnu::cold, gnu::noinline]] bool admits(const stage& sender, const stage& bolt,
-                                                        std::string_view stream) const {
+                                                        std::string_view stream) const noexcept {
         if (job_->aborting()) return false;
         if (sender.traced) trace(event::emit, sender.component, index, stream, bolt.component, index);
         if (bolt.traced) trace(event::execute, bolt.component, index, stream, sender.component, index);

@@ -45,12 +45,12 @@ template <class Slot, class Use>
     return static_cast<std::size_t>(next - first);
 }
 
-/// The same with one call of `use(span)`, which may hand the tuples on. A block is not cut to end the quantum on time.
+/// The same with one call of `use(span)`, which may hand the tuples on. That may take a whole quantum's time.
 template <class Tuple, class Use>
-std::size_t lend_unread(task_core& task, Use use, std::size_t most) {
+void lend_unread(task_core& task, Use use) {
     inbox& input = task.input;
     const std::span<Tuple> unread = unread_slots<Tuple>(task);
-    const std::span<Tuple> block = unread.first(std::min({unread.size(), task.calls.size(), most}));
+    const std::span<Tuple> block = unread.first(std::min(unread.size(), task.block_limit()));
     input.lent = {input.unread.first, input.unread.first + block.size_bytes()};
     use(block);
     if (const batch kept = std::exchange(input.lent, {}); kept != batch{}) {
@@ -58,7 +58,6 @@ std::size_t lend_unread(task_core& task, Use use, std::size_t most) {
         input.unread.first = kept.last;
     }
     task.calls.spend(block.size());
-    return block.size();
 }
 
 } // namespace sleet::detail

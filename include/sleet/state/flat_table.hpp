@@ -3,9 +3,9 @@
 #include <sleet/grouping/hash.hpp>
 #include <sleet/support/clock.hpp>
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <stdexcept>
 #include <type_traits>
 #include <utility>
@@ -68,24 +68,24 @@ public:
         return update(key, [](Value& /*value*/) {}).value;
     }
 
-    /// Calls `merge(value, more)` for each of the first `count` entries of `batch`, as `update` would.
-    ///
-    /// It first guesses every place, with no branch and no store to the table, so that the cache misses overlap.
-    template <std::size_t Most, class Merge>
-    void merge_all(std::array<value_type, Most>& batch, std::size_t count, Merge merge) {
-        std::array<std::uint32_t, Most> guesses{};
-        for (std::size_t i = 0; i < count && !slots_.empty(); ++i) {
-            const std::uint32_t tag = tag_of(batch[i].key);
+    /// Guesses where the keys of `batch` are, for `update_near`. With no branch on what it finds, its cache misses
+    /// overlap, as those of one look-up after another do not.
+    void locate(std::span<const value_type> batch, std::uint32_t* guesses) const {
+        if (slots_.empty()) return;
+        for (const value_type& each : batch) {
+            const std::uint32_t tag = tag_of(each.key);
             const slot first = slots_[home(tag)];
             const std::uint32_t is_first = first.tag == tag ? UINT32_MAX : 0;
-            guesses[i] = (first.number & is_first) | (slots_[after(home(tag))].number & ~is_first);
+            *guesses++ = (first.number & is_first) | (slots_[after(home(tag))].number & ~is_first);
         }
-        for (std::size_t i = 0; i < count; ++i) {
-            const auto change = [&](Value& value) { merge(value, batch[i].value); };
-            if (guesses[i] != 0 && entries_[guesses[i] - 1].key == batch[i].key) [[likely]]
-                change(entries_[guesses[i] - 1].value);
-            else update(batch[i].key, change);
-        }
+    }
+
+    /// As `update`. `guess` is zero, or from a `locate` since which nothing was removed.
+    template <class Change>
+    [[gnu::always_inline]] void update_near(std::uint32_t guess, const Key& key, Change change) {
+        if (guess != 0 && entries_[guess - 1].key == key) [[likely]]
+            change(entries_[guess - 1].value);
+        else update(key, change);
     }
 
     /// Removes an entry and returns it. The last one takes its place.

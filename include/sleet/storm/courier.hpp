@@ -70,8 +70,7 @@ public:
     void release() { shared_->calls.bump(); }
     void hears(pending_roots::verdict /*outcome*/) { shared_->calls.bump(); }
     // Storm keeps the metrics.
-    static void enter() {}
-    static std::size_t batch_limit() { return quantum::unlimited; }
+    static void enter(std::size_t /*count*/) {}
     static void take() {}
     static void fails(const auto& /*anchors*/) {}
     static void roots(std::uint32_t /*entry*/) {}
