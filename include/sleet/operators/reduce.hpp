@@ -83,7 +83,7 @@ public:
         auto&& id = Key::of(input);
         ++taken_;
         if constexpr (defers && !Context::is_tracked) {
-            if (parts_.size() >= many_keys) {
+            if (is_deferring_) {
                 output alone{key(id), {}};
                 add(alone.value);
                 deferred_[waiting_++] = alone;
@@ -103,6 +103,7 @@ public:
         }
         if (parts_.empty()) begin(ctx);
         parts_.update(id, add);
+        is_deferring_ = parts_.size() >= many_keys;
         if (parts_.size() >= max_keys) flush(ctx);
     }
 
@@ -119,6 +120,7 @@ public:
         ctx.hold_watermark();
         for (output& part : parts_) ctx.attempt([&] { ctx.emit(std::move(part)); });
         parts_.clear();
+        is_deferring_ = false;
         if (bypass_ > 0) parts_ = {};
     }
 
@@ -158,6 +160,7 @@ private:
     flat_table<key, Aggregate> parts_;
     std::array<output, defers ? batch_size : 0> deferred_{};
     std::size_t waiting_ = 0;
+    bool is_deferring_ = false;
     std::size_t taken_ = 0;
     std::size_t bypass_ = 0;
     detail::duration patience_ = least_patience;
