@@ -4,6 +4,8 @@
 #include <sleet/operators/replaying.hpp>
 #include <sleet/testing.hpp>
 
+#include <any>
+#include <array>
 #include <list>
 #include <ranges>
 #include <span>
@@ -358,4 +360,43 @@ TEST_CASE("only a temporary container is emptied, and a span's execute comes bef
     std::string seen = job.instances<"sink">()[0].seen;
     std::ranges::sort(seen);
     CHECK(seen == "......aabbeekkppttxy");
+}
+
+namespace {
+
+/// As a JSON value is, it is also made of any range of its kind.
+struct Nested {
+    bool is_list = false;
+
+    Nested() = default;
+    Nested(std::span<const Nested> /*items*/) : is_list(true) {} // NOLINT(*-explicit-*)
+};
+
+template <class Parameter>
+struct TakesOne {
+    bool got_single = false;
+
+    void execute(const Parameter& tuple, auto& /*ctx*/) {
+        if constexpr (std::is_same_v<Parameter, Nested>) got_single = !tuple.is_list;
+        else got_single = tuple.type() == typeid(Nested);
+    }
+};
+
+struct OneNested {
+    using output = Nested;
+
+    static sleet::task<> run(auto& ctx) {
+        ctx.emit(Nested{});
+        co_return;
+    }
+};
+
+} // namespace
+
+TEST_CASE("a parameter that a span merely converts to gets single tuples") {
+    const auto job =
+        sleet::run<topology<spout<"source", OneNested>, bolt<"nested", TakesOne<Nested>, from<"source", chained>>,
+                            bolt<"any", TakesOne<std::any>, from<"source", chained>>>>();
+    CHECK(job.instances<"nested">()[0].got_single);
+    CHECK(job.instances<"any">()[0].got_single);
 }

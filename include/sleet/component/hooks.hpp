@@ -142,13 +142,21 @@ template <class Component, class Value, class Context>
 concept names_parameter =
     requires(Component& bolt, Value&& value, Context& context) { bolt.execute({std::move(value)}, context); };
 
-/// Whether the bolt has an `execute` for `Block`, and not only a generic one or one that takes anything.
+/// As an argument, it leaves no conversion for a type that could be made from a `T`.
+template <class T>
+struct exactly {
+    operator T() const;
+};
+
+/// Whether the bolt has an `execute` for `Block`, and not only a generic one or one for what a span converts to.
 template <class Component, class Block, class Context>
 constexpr bool takes_block() {
     if constexpr (!callable<execute_hook, Component, typename Block::value_type, Context&>)
         return callable<execute_hook, Component, Block, Context&>;
-    else if constexpr (!names_parameter<Component, Block, Context>) return false;
-    else return !names_parameter<Component, hook_names, Context> && callable<execute_hook, Component, Block, Context&>;
+    else if constexpr (!names_parameter<Component, exactly<Block>, Context> ||
+                       names_parameter<Component, hook_names, Context>)
+        return false;
+    else return callable<execute_hook, Component, exactly<Block>, Context&>;
 }
 
 /// What the bolt's `execute` is given of a stream of `Tuple`: a span, or else one at a time.
