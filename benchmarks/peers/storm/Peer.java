@@ -145,6 +145,11 @@ public final class Peer {
         return new Result(checksum, seconds);
     }
 
+    private static void declareStreams(OutputFieldsDeclarer declarer, Fields fields) {
+        declarer.declare(fields);
+        declarer.declareStream(NUDGE, new Fields());
+    }
+
     private static final class Source extends BaseRichSpout {
         private static final long serialVersionUID = 1;
         private static final int BURST = 100;
@@ -182,8 +187,7 @@ public final class Peer {
 
         @Override
         public void declareOutputFields(OutputFieldsDeclarer declarer) {
-            declarer.declare(fields);
-            declarer.declareStream(NUDGE, new Fields());
+            declareStreams(declarer, fields);
         }
     }
 
@@ -230,8 +234,7 @@ public final class Peer {
 
         @Override
         public void declareOutputFields(OutputFieldsDeclarer declarer) {
-            declarer.declare(fields);
-            declarer.declareStream(NUDGE, new Fields());
+            declareStreams(declarer, fields);
         }
     }
 

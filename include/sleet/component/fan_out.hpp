@@ -95,7 +95,7 @@ public:
         using subscribers = edges_from<Graph, Source, index_of<Stream>>;
         const auto send_all = [&](auto block) {
             if constexpr (Graph::is_metered) task.template member<Source>().meter().emits(block.size());
-            if constexpr (subscribers::size() > 0) this->send_block(subscribers{}, task, block);
+            this->send_block(subscribers{}, task, block);
         };
         if constexpr (!check_emit<Stream, false, value>()) {
             return;

@@ -10,7 +10,6 @@
 #include <sleet/runtime/unread.hpp>
 #include <sleet/runtime/watermarks.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <optional>

@@ -81,12 +81,15 @@ public:
     [[gnu::always_inline]] void execute(Tuple&& input, Context& ctx) {
         const auto add = [&](Aggregate& part) { detail::add_to<Context>(part, input); };
         auto&& id = Key::of(input);
+        const auto alone = [&] {
+            output part{key(id), {}};
+            add(part.value);
+            return part;
+        };
         ++taken_;
         if constexpr (defers && !Context::is_tracked) {
             if (is_deferring_) {
-                output alone{key(id), {}};
-                add(alone.value);
-                deferred_[waiting_++] = alone;
+                deferred_[waiting_++] = alone();
                 if (waiting_ == deferred_.size()) catch_up(ctx);
                 return;
             }
@@ -95,9 +98,7 @@ public:
             return add(known->value);
         // Holding a tracked tuple would cost more than combining saves.
         if (Context::is_tracked || bypass_ > 0) {
-            output alone{key(id), {}};
-            add(alone.value);
-            ctx.emit(std::move(alone));
+            ctx.emit(alone());
             if (bypass_ > 0) --bypass_;
             return;
         }

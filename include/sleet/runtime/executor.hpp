@@ -70,10 +70,11 @@ public:
                                (shift_.received > 1 && shift_.now - rested_ < run_queue::wake_cost * shift_.received);
         const instant alarm = next_alarm();
         const instant nap_end = std::min(alarm, woke_ + nap_period(asked));
+        const bool auditing = !aging_.empty() || !shift_.to_audit.empty();
         rested_ = shift_.now;
         shift_.received = 0;
         if (!streaming)
-            shared_.bell.wait(doorbell::work, is_auditing() ? std::min(alarm, shift_.now + audit_latest) : alarm);
+            shared_.bell.wait(doorbell::work, auditing ? std::min(alarm, shift_.now + audit_latest) : alarm);
         else if (shift_.now < nap_end) shared_.bell.wait(doorbell::urgent, nap_end);
         else shared_.bell.forget();
         woke_ = job_->now();
@@ -83,14 +84,10 @@ public:
     bool spin(duration patience) {
         shared_.pay();
         const instant alarm = next_alarm();
-        for (instant now = shift_.now; !shared_.bell.is_rung(doorbell::work) && now < alarm; now = job_->now()) {
-            if (now - shift_.now >= patience) return false;
-            if (now - shift_.now >= audit_earliest && is_auditing()) {
-                for (channel* const suspect : aging_) suspect->audit();
-                for (channel* const suspect : shift_.to_audit) suspect->audit();
-                aging_.clear();
-                shift_.to_audit.clear();
-            }
+        const instant began = shift_.now;
+        for (; !shared_.bell.is_rung(doorbell::work) && shift_.now < alarm; shift_.now = job_->now()) {
+            if (shift_.now - began >= patience) return false;
+            audit();
         }
         shared_.bell.forget();
         return true;
@@ -121,8 +118,6 @@ private:
     };
 
     [[nodiscard]] instant next_alarm() const { return alarms_.empty() ? never : alarms_[0].due; }
-
-    [[nodiscard]] bool is_auditing() const { return !aging_.empty() || !shift_.to_audit.empty(); }
 
     /// Longer for many tasks, or each would get a turn for a single tuple.
     [[nodiscard]] duration nap_period(duration asked) const {
