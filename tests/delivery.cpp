@@ -142,13 +142,22 @@ TEST_CASE("an idle topology is never scheduled, and stop wakes its sleeping spou
     job.wait();
 }
 
-TEST_CASE("a sender to many executors does not wake one for each tuple") {
-    using Broad = topology<spout<"source", Numbers>, bolt<"broad", Tally, executors<64>, from<"source", shuffle>>>;
-    std::atomic<long> progress = 0;
-    const auto job = sleet::start<Broad>(with<"broad">(&progress));
-    REQUIRE(eventually([&] { return progress > 300'000; }));
-    const long sleeps = context_switches("broad-");
-    CHECK(sleeps < progress / 2);
+TEST_CASE("a sender is swamped if waking others takes most of its time, however dear a wake-up is") {
+    const sleet::detail::duration call = GENERATE(5us, 15us, 40us, 100us);
+    const int percent = GENERATE(10, 40, 60, 100);
+    CAPTURE(call.count(), percent);
+    std::mt19937 random{1};
+    sleet::detail::wake_cost cost;
+    sleet::detail::wake_budget budget;
+    sleet::detail::instant now;
+    int overdrawn = 0;
+    for (int wakes = 0; wakes < 2000; ++wakes) {
+        cost.observe(draw(random, 0, 9) == 0 ? 4ms : call); // The waker sometimes loses its core.
+        now += 2 * call * 100 / percent;
+        if (budget.charge(now, cost.value()) && wakes >= 1000) ++overdrawn;
+    }
+    CHECK(overdrawn == (percent > 50 ? 1000 : 0));
+    CHECK_FALSE(budget.charge(now + 50ms, cost.value()));
 }
 
 TEST_CASE("sleep_for lasts at least as long as asked, for every task of an executor") {

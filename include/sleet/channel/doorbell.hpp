@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sleet/channel/wake_budget.hpp>
 #include <sleet/support/clock.hpp>
 #include <sleet/system/thread.hpp>
 
@@ -17,11 +18,17 @@ public:
     static constexpr unsigned work = 1;   ///< There is something to do.
     static constexpr unsigned urgent = 2; ///< It should not wait for more to gather.
 
+    static inline constinit thread_local wake_cost cost; ///< Of the sleeps that this thread ends.
+
     /// Returns the signals that were already rung. Release: pairs with the acquire in `wait`.
     [[gnu::noinline]] unsigned ring(unsigned signals) {
         const unsigned before = state_.fetch_or(signals, std::memory_order_release);
         const unsigned wanted = before >> wanted_shift;
-        if ((signals & wanted) != 0 && (before & wanted) == 0) system::wake_sleeper(state_);
+        if ((signals & wanted) != 0 && (before & wanted) == 0) {
+            const instant began = clock::now();
+            system::wake_sleeper(state_);
+            cost.observe(clock::now() - began);
+        }
         return before & (work | urgent);
     }
 

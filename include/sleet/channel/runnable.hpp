@@ -3,11 +3,11 @@
 
 #include <sleet/channel/doorbell.hpp>
 #include <sleet/channel/mailbox.hpp>
+#include <sleet/channel/wake_budget.hpp>
 #include <sleet/support/clock.hpp>
 #include <sleet/support/list.hpp>
 #include <sleet/system/thread.hpp>
 
-#include <algorithm>
 #include <atomic>
 
 namespace sleet::detail {
@@ -16,8 +16,6 @@ class runnable;
 
 /// The side of an executor that other threads touch. It lives as long as the job.
 struct alignas(system::cache_line) run_queue {
-    static constexpr duration wake_cost = std::chrono::microseconds{10};
-
     mailbox<runnable> woken;
     doorbell bell;
     std::atomic<duration> asked_nap{}; ///< A hint only, so relaxed.
@@ -28,11 +26,9 @@ struct alignas(system::cache_line) run_queue {
     /// sleeping after every tuple. So it asks them to nap.
     void owe(run_queue& other) {
         if (owed_.size() > 2) {
-            const instant now = clock::now();
-            paid_off_at_ = std::clamp(paid_off_at_, now, now + 2 * max_debt) + 2 * wake_cost;
-            swamped_ = paid_off_at_ > now + max_debt;
-            if (swamped_)
-                other.asked_nap.store(4 * wake_cost * static_cast<int>(owed_.size()), std::memory_order_relaxed);
+            const duration cost = doorbell::cost.value();
+            swamped_ = budget_.charge(clock::now(), cost);
+            if (swamped_) other.asked_nap.store(4 * cost * static_cast<int>(owed_.size()), std::memory_order_relaxed);
         }
         for (const run_queue* const known : owed_) {
             if (known == &other) return;
@@ -52,11 +48,9 @@ struct alignas(system::cache_line) run_queue {
     [[nodiscard]] bool is_swamped() const { return swamped_; }
 
 private:
-    static constexpr duration max_debt = std::chrono::milliseconds{1};
-
     // Used by the executor's own thread alone.
     alignas(system::cache_line) list<run_queue*> owed_;
-    instant paid_off_at_; ///< A leaky bucket of wake-ups.
+    wake_budget budget_;
     bool swamped_ = false;
 };
 

@@ -33,7 +33,8 @@ struct window_limits {
         // Thousands of channels share the flow, and each would be left too few tuples to make a batch.
         const auto breadth = static_cast<int>(std::clamp<std::size_t>(channels / 512, 1, 16));
         drain_time *= breadth;
-        fill_time *= slot.owns_nothing ? breadth : std::min(breadth, 4);
+        // `most` already bounds the memory of tuples that own none.
+        fill_time = slot.owns_nothing ? drain_time : fill_time * std::min(breadth, 4);
     }
 };
 

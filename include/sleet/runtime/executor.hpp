@@ -66,8 +66,8 @@ public:
     void rest() {
         shared_.pay();
         const duration asked = shared_.asked_nap.exchange({}, std::memory_order_relaxed);
-        const bool streaming = asked > duration{} ||
-                               (shift_.received > 1 && shift_.now - rested_ < run_queue::wake_cost * shift_.received);
+        const bool streaming =
+            asked > duration{} || (shift_.received > 1 && shift_.now - rested_ < wake_cost::least * shift_.received);
         const instant alarm = next_alarm();
         const instant nap_end = std::min(alarm, woke_ + nap_period(asked));
         const bool auditing = !aging_.empty() || !shift_.to_audit.empty();
