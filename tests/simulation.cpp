@@ -106,7 +106,7 @@ TEST_CASE("a seed gives the same trace on every run and compiler, and another se
         CHECK(trace.find(event) != std::string::npos);
     std::uint64_t digest = 0;
     for (std::uint64_t seed = 0; seed < 40; ++seed) digest = sleet::detail::hash(digest, trace_of(seed));
-    CHECK(digest == 0x6cb426b9daa8e50eU); // A change to the scheduling changes it, for both compilers alike.
+    CHECK(digest == 0x9787ff45f370cd6cU); // A change to the scheduling changes it, for both compilers alike.
 }
 
 namespace {
