@@ -115,11 +115,11 @@ public:
         return strongest;
     }
 
-    /// The value as `fallback`'s type, or `fallback` if it is missing or `null`.
+    /// The value as `fallback`'s type. `null` stands for sleet's default, and `fallback` for a value that is missing.
     template <class T>
     [[nodiscard]] constexpr T get(std::string_view key, const T& fallback) const {
-        const setting* const found = find(key);
-        return found == nullptr || found->value() == "null" ? fallback : found->as<T>();
+        const setting* const found = find_value(key);
+        return found == nullptr ? fallback : found->as<T>();
     }
 
     [[nodiscard]] constexpr std::string_view get(std::string_view key, const char* fallback) const {
@@ -127,6 +127,15 @@ public:
     }
 
 private:
+    [[nodiscard, gnu::noinline]] constexpr const setting* find_value(std::string_view key) const {
+        const setting* const found = find(key);
+        if (found == nullptr || found->value() != "null") return found;
+        for (const setting& entry : layers_->entries()) {
+            if (entry.layer() == layer::defaults && entry.key() == key && entry.value() != "null") return &entry;
+        }
+        return nullptr;
+    }
+
     const config* layers_;
     std::string_view component_;
 };

@@ -29,9 +29,6 @@ constexpr void add_own(config& layers, std::string_view component, const config&
             layers.add({layer::outside, component.name, keys::tick_period, decimal{*component.tick_ms, 3}});
     }
     for (const setting& entry : given.entries()) layers.add(entry);
-    // A reader takes null as its own fallback, and those of the timeout have none.
-    if (settings{layers, {}}.find(keys::message_timeout)->value() == "null")
-        layers.add({layer::topology, {}, keys::message_timeout, keys::message_timeout.preset});
 
     for (const setting& entry : layers.entries()) {
         check_value(entry);
