@@ -4,6 +4,7 @@
 #include <sleet/component/basic_context.hpp>
 #include <sleet/coroutine/task.hpp>
 
+#include <algorithm>
 #include <condition_variable>
 #include <cstddef>
 #include <deque>
@@ -215,8 +216,17 @@ public:
     task<> run(auto& ctx) {
         const std::stop_token stop = ctx.stop_token();
         const std::stop_callback waking{stop, alarm{ctx.waker()}};
-        while (auto input = co_await ctx.next()) {
-            while (!offer(*input, stop, ctx)) {
+        // The tuples that are at hand share a lock. Tracked ones cannot, since `next` acks the one before.
+        const std::size_t most = ctx.is_tracked ? 1 : std::min<std::size_t>(port_.state_->capacity / 2, 512);
+        std::deque<Tuple> gathered;
+        while (auto first = co_await ctx.next()) {
+            gathered.push_back(std::move(*first));
+            while (gathered.size() < most) {
+                auto more = co_await ctx.next(detail::duration{});
+                if (!more) break;
+                gathered.push_back(std::move(*more));
+            }
+            while (!offer(gathered, stop, ctx)) {
                 const bool go_on = co_await ctx.woken();
                 if (!go_on) co_return;
             }
@@ -232,20 +242,20 @@ private:
         void operator()() const { task.wake(); }
     };
 
-    /// If there is no room, the task is woken when there is.
-    bool offer(Tuple& tuple, const std::stop_token& stop, auto& ctx) {
+    /// Moves tuples into the port. If some find no room, the task is woken when there is.
+    bool offer(std::deque<Tuple>& gathered, const std::stop_token& stop, auto& ctx) {
         auto& shared = *port_.state_;
         const std::lock_guard lock{shared.mutex};
         if (shared.closed) {
             if (!stop.stop_requested()) throw std::runtime_error("its port was closed; stop the job first");
+            gathered.clear();
             ctx.fail();
-        } else if (shared.tuples.size() < shared.capacity || stop.stop_requested()) {
-            shared.add(tuple);
-        } else {
-            shared.waiting.push_back(ctx.waker());
-            return false;
         }
-        return true;
+        for (; !gathered.empty() && (shared.tuples.size() < shared.capacity || stop.stop_requested());
+             gathered.pop_front())
+            shared.add(gathered.front());
+        if (!gathered.empty()) shared.waiting.push_back(ctx.waker());
+        return gathered.empty();
     }
 
     void leave() {
