@@ -1,6 +1,8 @@
 #include "support/support.hpp"
 
+#include <array>
 #include <memory>
+#include <optional>
 
 using namespace support;
 
@@ -149,4 +151,32 @@ TEST_CASE("nested tasks return values and exceptions, and do not grow the stack"
     CHECK(task.deep == 5'000'050'000);
     CHECK(task.wide == 500'000);
     CHECK(task.errors == std::vector<std::string>{"negative", "a sleet::task can be awaited only once"});
+}
+
+namespace {
+
+template <class Word, std::size_t Count>
+void check_overwrite() {
+    CAPTURE(sizeof(Word), Count);
+    std::optional<std::array<Word, Count>> result;
+    std::mt19937_64 random{Count};
+    for (int round = 0; round < 3; ++round) {
+        std::array<Word, Count> value{};
+        for (Word& word : value) word = static_cast<Word>(random());
+        sleet::detail::overwrite(result, value);
+        CHECK((result == value));
+    }
+}
+
+template <class Word, std::size_t... Less>
+void check_overwrites(std::index_sequence<Less...> /*counts*/) {
+    (check_overwrite<Word, Less + 1>(), ...);
+}
+
+} // namespace
+
+TEST_CASE("a staged result holds each new value whole, whatever its size") {
+    check_overwrite<char, 7>();
+    check_overwrites<std::uint32_t>(std::make_index_sequence<7>{});
+    check_overwrites<std::uint64_t>(std::make_index_sequence<4>{});
 }

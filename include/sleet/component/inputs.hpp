@@ -3,6 +3,7 @@
 
 #include <sleet/channel/block.hpp>
 #include <sleet/component/outlet.hpp>
+#include <sleet/component/staged_results.hpp>
 #include <sleet/coroutine/task.hpp>
 #include <sleet/runtime/task_core.hpp>
 #include <sleet/support/type_list.hpp>
@@ -13,7 +14,7 @@
 #include <memory>
 #include <optional>
 #include <source_location>
-#include <stdexcept>
+#include <type_traits>
 #include <utility>
 #include <variant>
 
@@ -38,52 +39,6 @@ struct one_of<Tuple> {
 
 template <class... Tuples>
 one_of<Tuples...> one_of_list(type_list<Tuples...>);
-
-/// In `while (wanted && co_await ctx.next())`, a compiler that awaits eagerly waits even if `wanted` is false. If the
-/// result is a value it also makes that, and throws a tuple away. A reference it asks for only if the program does,
-/// which loses nothing and shows when it has happened.
-///
-/// So there, results live here: one for each place in the source, since a program may hold references to several.
-template <class Value>
-class staged_results {
-public:
-    [[gnu::always_inline]] void begin(std::uint64_t site) {
-        if (std::exchange(unclaimed_, true)) [[unlikely]]
-            refuse();
-        if (site != current_->site) [[unlikely]]
-            select(site);
-        current_->result.reset();
-    }
-
-    [[gnu::always_inline]] std::optional<Value>& claim() {
-        unclaimed_ = false;
-        return current_->result;
-    }
-
-private:
-    struct place {
-        std::uint64_t site = 0;
-        place* next = nullptr;
-        std::optional<Value> result;
-    };
-
-    [[noreturn, gnu::cold, gnu::noinline]] static void refuse() {
-        throw std::logic_error("GCC awaits next() on the right of && or || in a loop's condition even when the left "
-                               "side decides; move the co_await into the loop's body");
-    }
-
-    [[gnu::noinline]] void select(std::uint64_t site) {
-        for (current_ = &first_; current_->site != site && current_->site != 0; current_ = current_->next) {
-            if (current_->next == nullptr) current_->next = &others_.make<place>();
-        }
-        current_->site = site;
-    }
-
-    place* current_ = &first_;
-    bool unclaimed_ = false;
-    owner others_;
-    place first_;
-};
 
 struct no_limit {};
 
@@ -149,8 +104,9 @@ private:
         using tuple = typename Graph::template tuple<Edge>;
         auto* const slot = slot_at<slot_of_edge<Graph, Edge>>(task->input.unread.first);
         tuple&& content = task->template member<bolt>().template unpack<Edge>(*slot);
-        if constexpr (std::is_same_v<tuple, value>) into.emplace(std::move(content));
-        else into.emplace(std::in_place_type<tuple>, std::move(content));
+        if constexpr (!std::is_same_v<tuple, value>) into.emplace(std::in_place_type<tuple>, std::move(content));
+        else if constexpr (awaits_eagerly && std::is_trivially_copyable_v<tuple>) overwrite(into, content);
+        else into.emplace(std::move(content));
         if constexpr (Graph::is_metered) task->template member<bolt>().meter().take();
         std::destroy_at(slot);
         task->input.unread.first += sizeof *slot;
