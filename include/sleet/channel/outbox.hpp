@@ -30,6 +30,7 @@ public:
         const channel_kind::overshoot allows = to.kind().allows;
         if (2 * backlog >= size) to.hurry_receiver();
         if (backlog < size || allows == channel_kind::overshoot::unbounded) return pressure::low;
+        ++congestions_;
         if (congested_.empty()) overshooting_since_ = now;
         if (!to.congested) congested_.push_back(&to);
         to.congested = true;
@@ -38,6 +39,9 @@ public:
                                                                   now - overshooting_since_ > limits.fill_time);
         return overdue || backlog >= 2 * limits.most ? pressure::severe : pressure::high;
     }
+
+    /// How often the pressure has not been low.
+    [[nodiscard]] std::size_t congestions() const { return congestions_; }
 
     /// One of the channels that hold the task back, or null.
     [[nodiscard]] const channel* blocker() const { return congested_.empty() ? nullptr : congested_.back(); }
@@ -57,6 +61,7 @@ private:
     static constexpr std::size_t free_overshoot = 32;
 
     list<channel*> congested_;
+    std::size_t congestions_ = 0;
     instant overshooting_since_;
     instant held_since_ = never;
     duration held_{};

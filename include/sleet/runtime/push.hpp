@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sleet/channel/channel.hpp>
+#include <sleet/runtime/back_pressure.hpp>
 #include <sleet/runtime/task_core.hpp>
 #include <sleet/system/thread.hpp>
 
@@ -18,7 +19,7 @@ namespace sleet::detail {
 [[gnu::always_inline]] inline std::byte* claim_slot(channel& to) {
     std::byte* slot = to.cursor();
     if (slot == to.limit()) [[unlikely]] {
-        if (!task_core::make_room(to)) return nullptr;
+        if (!make_room(to)) return nullptr;
         slot = to.cursor();
     }
     if (slot == nullptr) __builtin_unreachable(); // Spares the caller's test.
@@ -44,7 +45,7 @@ template <class Tuple>
 void push_block(task_core& task, channel& to, std::span<Tuple> tuples) {
     if constexpr (!std::is_const_v<Tuple>) {
         const std::span<std::byte> bytes = std::as_writable_bytes(tuples);
-        if (task.try_hand_on({bytes.data(), bytes.data() + bytes.size()}, to)) return;
+        if (try_hand_on(task, {bytes.data(), bytes.data() + bytes.size()}, to)) return;
     }
     // In pieces, so that the lines which the receiver has read last are on their way back before they are needed.
     // A piece that threw would be lost whole.

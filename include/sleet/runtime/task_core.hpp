@@ -35,6 +35,7 @@ public:
 
     alignas(system::cache_line) quantum calls;
     inbox input;
+    outbox output;
     stage_set stages;
     bool may_go_on = true; ///< What `ready` answers.
     bool active = true;    ///< False in a spout that is deactivated.
@@ -117,29 +118,10 @@ public:
     [[nodiscard]] bool is_restarting() const { return restarting_; }
     [[nodiscard]] bool has_finished() const { return finished_; }
     [[nodiscard]] awaited awaits() const { return wait_.what; }
-    [[nodiscard]] const channel* blocker() const { return output_.blocker(); }
 
     // The rest is for the task's own stages.
 
     void suspend(suspension until) { wait_ = until; }
-
-    /// Lets the sender write to a channel that has reached its limit. False means that the job is aborting, and the
-    /// tuple is to be dropped.
-    [[gnu::noinline]] static bool make_room(channel& to) { return static_cast<task_core&>(to.sender()).extend(to); }
-
-    /// How many tuples a bolt may get as one block.
-    [[nodiscard]] std::size_t block_limit() const {
-        return stages.head().traced || job_->simulation() != nullptr ? calls.size() : calls.affordable();
-    }
-
-    /// Sends `tuples` without a copy, if they are the input's lent ones and the channel has room for them all.
-    bool try_hand_on(batch tuples, channel& to) {
-        const channel_kind& kind = to.kind();
-        if (kind.traced || !input.can_hand_on(tuples, kind.slot) || !yield_to_pressure(to)) return false;
-        if (static_cast<std::size_t>(tuples.last - tuples.first) > to.flow.size() * kind.slot.size) return false;
-        input.hand_on(to);
-        return true;
-    }
 
     /// Blocks the executor until the deadline, or until the task is hurried.
     [[gnu::noinline]] void wait_in_place(instant deadline) {
@@ -216,7 +198,7 @@ private:
     [[nodiscard]] activity activity_after(outcome result) const {
         if (result == outcome::runnable) return activity::queued;
         if (finished_ || wait_.what == awaited::drain) return activity::starved;
-        if (output_.blocker() != nullptr || is_paused()) return activity::held;
+        if (output.blocker() != nullptr || is_paused()) return activity::held;
         return is_spout_ || wait_.is_for_input() ? activity::starved : activity::awaiting;
     }
 
@@ -265,44 +247,18 @@ private:
         return is_spout_ && !punctual ? quantum::unlimited : calls.fitting();
     }
 
-    /// False if the job is aborting.
-    bool yield_to_pressure(channel& to) {
-        if (job_->aborting()) return false;
-        const outbox::pressure pressure = output_.gauge(to, job_->now());
-        if (pressure != outbox::pressure::low) {
-            ++congestions_;
-            calls.interrupt();
-        }
-        // This cannot deadlock: the graph has no cycle, and the receivers have other threads.
-        while (pressure == outbox::pressure::severe && !job_->aborting() && !output_.clear(job_->now()))
-            wait_in_place(never);
-        return true;
-    }
-
-    bool extend(channel& to) {
-        if (!yield_to_pressure(to)) return false;
-        std::size_t slots = std::min(to.flow.size() / 2, to.kind().limits.stride);
-        if (simulator* const simulation = job_->simulation()) {
-            slots = std::min(slots, simulation->batch_size());
-            if (is_spout_) calls.interrupt();
-        }
-        if (to.kind().traced) trace(event::emit, to);
-        to.extend(to.kind().traced ? 1 : slots);
-        return true;
-    }
-
     /// Returns true if the bookkeeping has more to do at once.
     [[gnu::noinline]] bool keep_time(shift& shift) {
         looked_at = shift.now;
-        if (ticks_held_ && output_.clear(shift.now)) {
+        if (ticks_held_ && output.clear(shift.now)) {
             ticks_held_ = false;
             stages.skip_ticks(shift.now);
         }
         if (shift.now >= stages.next_tick() && !restarting_ && !ticks_held_) {
-            const std::size_t before = congestions_;
+            const std::size_t before = output.congestions();
             stages.tick(shift.now);
             // Input waits for the output to clear, so ticks that kept filling it would starve the input.
-            ticks_held_ = congestions_ != before && !output_.clear(job_->now());
+            ticks_held_ = output.congestions() != before && !output.clear(job_->now());
         }
         return bookkeeping != nullptr && opened_ && bookkeeping->tend(shift);
     }
@@ -354,7 +310,7 @@ private:
             return false;
         }
         if (wait_.what == awaited::time) wait_ = {awaited::room};
-        if (output_.blocker() != nullptr && !output_.clear(job_->now())) return false;
+        if (output.blocker() != nullptr && !output.clear(job_->now())) return false;
         if (is_paused()) return false;
         ++free_turns;
         if (wait_.what == awaited::wake) return is_woken(shift.now);
@@ -410,7 +366,6 @@ private:
     bool restarting_ = false;
     bool ticks_held_ = false;
     bool watermarks_read_ = false; ///< In this turn.
-    std::size_t congestions_ = 0;
     suspension wait_;
     std::uint64_t progress_at_run_ = 0;
     std::uint64_t interrupted_at_ = static_cast<std::uint64_t>(-1);
@@ -418,7 +373,6 @@ private:
     instant alarm_ = never;
     void* scratch_ = nullptr;
     owner scratch_keeper_;
-    outbox output_;
     call_stack stack_;
     std::optional<task<>> life_;
     std::shared_ptr<wake_slot> slot_;

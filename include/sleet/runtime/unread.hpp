@@ -50,7 +50,9 @@ template <class Tuple, class Use>
 void lend_unread(task_core& task, Use use) {
     inbox& input = task.input;
     const std::span<Tuple> unread = unread_slots<Tuple>(task);
-    const std::span<Tuple> block = unread.first(std::min(unread.size(), task.block_limit()));
+    const bool is_stepped = task.stages.head().traced || task.job().simulation() != nullptr;
+    const std::span<Tuple> block =
+        unread.first(std::min(unread.size(), is_stepped ? task.calls.size() : task.calls.affordable()));
     input.lent = {input.unread.first, input.unread.first + block.size_bytes()};
     use(block);
     if (const batch kept = std::exchange(input.lent, {}); kept != batch{}) {

@@ -24,7 +24,7 @@ inline std::string describe_senders(assembly& parts, std::size_t component) {
 
 inline std::string describe_wait(assembly& parts, const task_core& task) {
     using enum awaited;
-    if (const channel* const full = task.blocker()) {
+    if (const channel* const full = task.output.blocker()) {
         return join({"waits for room in ", full->kind().target, " task ", decimal{full->receiver().index}});
     }
     if (task.awaits() == input || task.awaits() == event)
