@@ -13,9 +13,10 @@ struct Gauge {
     std::atomic<int> now{0};
     std::atomic<int> peak{0};
     std::latch full{100};
+    std::latch overtaken{1};
 };
 
-/// The first calls return only once a hundred are in flight.
+/// The first calls return only once a hundred are in flight. Where it may, call 0 lets another result go first.
 struct Blocking {
     using output = int;
     Gauge* gauge;
@@ -26,6 +27,8 @@ struct Blocking {
             const int now = ++gauge->now;
             for (int peak = 0; peak < now && !gauge->peak.compare_exchange_weak(peak, now);) {}
             if (number < 100) gauge->full.arrive_and_wait();
+            if (number == 100) gauge->overtaken.count_down();
+            if (number == 0 && !in_order) gauge->overtaken.wait();
             std::this_thread::sleep_for(number % 7 * 300us);
             --gauge->now;
             return number;

@@ -146,11 +146,16 @@ TEST_CASE("count_by is exact, and its senders combine what they can") {
     std::mt19937 random{1};
     std::vector<Event> events;
     for (const int id : iota(400'000)) events.push_back({draw(random, 1, keys), {}, id});
-    const auto job =
-        sleet::run<Totals<sleet::from_range<std::span<const Event>>>>(with<"source">(std::span<const Event>{events}));
+    using Counting = Totals<sleet::from_range<std::span<const Event>>>;
+    const auto job = sleet::run<Counting>(with<"source">(std::span<const Event>{events}));
     check_totals(job, events);
     CHECK(job.plan().component("count-from-source").tasks == 2);
-    if (keys == 1) CHECK(job.instances<"running">()[0].seen.size() < events.size() / 2);
+    if (keys > 1) return;
+
+    // A timer empties the combiner, so how much it combines depends on the clock.
+    simulation<Counting> timed{{}, with<"source">(std::span<const Event>{events})};
+    timed.run();
+    CHECK(timed.instances<"running">()[0].seen.size() < events.size() / 2);
 }
 
 namespace {

@@ -55,8 +55,9 @@ struct Slow {
 // The cap, and jobs with no ackers.
 
 TEST_CASE("max_spout_pending holds for each task") {
+    // The sink acks only once all three are at the cap.
     const auto job = sleet::run<Hop<TrackedIds, Holder>>(config{}.max_spout_pending(5).tasks("source", 3),
-                                                         with<"source">(1000), with<"sink">(5U));
+                                                         with<"source">(1000), with<"sink">(15U));
     for (const TrackedIds& source : job.instances<"source">())
         CHECK((source.most_pending == 5 && source.acked.size() == 1000));
 }
