@@ -2,6 +2,7 @@
 #include "support/shapes.hpp"
 #include "support/support.hpp"
 
+#include <array>
 #include <latch>
 
 #include <pthread.h>
@@ -70,7 +71,7 @@ TEST_CASE("a rebalance changes the threads, and tells of counts that it had to c
            result.clamped[1].given == 6));
 
     CHECK(job.rebalance(config{}.executors("green-bolt", 4).executors("yellow-bolt", 1)).clamped.empty());
-    CHECK(threads_named("green-bolt").size() == 4);
+    CHECK(eventually([] { return threads_named("green-bolt").size() == 4; }));
     CHECK(eventually([] { return threads_named("yellow-bolt") == std::multiset<std::string>{"yellow-bolt-0"}; }));
     finish_exactly(job);
 }
@@ -190,9 +191,9 @@ struct Counting {
 };
 
 struct Napping {
-    std::atomic<long>* naps;
+    std::array<std::atomic<long>, 3>* naps;
     sleet::task<> run(auto& ctx) {
-        while (co_await ctx.sleep_for(2ms)) ++*naps;
+        while (co_await ctx.sleep_for(2ms)) ++naps->at(ctx.task_index());
     }
 };
 
@@ -220,12 +221,14 @@ TEST_CASE("a rebalance does not wait for a component that it does not move") {
 }
 
 TEST_CASE("a sleeping task still wakes after it has moved") {
-    std::atomic<long> naps = 0;
+    std::array<std::atomic<long>, 3> naps{};
     const auto job = sleet::start<topology<spout<"s", Napping, tasks<3>>>>(with<"s">(&naps));
     for (int round = 0; round < 10; ++round) {
         job.rebalance(config{}.executors("s", 1 + (round + 1) % 3));
-        const long before = naps;
-        CHECK(eventually([&] { return naps > before + 3; }));
+        for (const std::atomic<long>& count : naps) {
+            const long before = count;
+            REQUIRE(eventually([&] { return count > before + 1; }));
+        }
     }
 }
 

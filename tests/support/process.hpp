@@ -11,7 +11,8 @@
 
 namespace support {
 
-/// The names of the threads that start with `prefix`.
+/// The names of the threads that start with `prefix`. Poll it after a join: Linux may still list that thread, and skip
+/// another as it goes.
 inline std::multiset<std::string> threads_named(std::string_view prefix) {
     std::multiset<std::string> names;
     for (const auto& thread : std::filesystem::directory_iterator{"/proc/self/task"}) {
