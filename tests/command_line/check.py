@@ -1,6 +1,8 @@
 """check.py PARALLELISM   Uses that example's command line and web server as a user would."""
 
 import contextlib
+import ctypes
+import fcntl
 import json
 import os
 import pty
@@ -11,6 +13,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+import termios
 import time
 import unittest
 from collections.abc import Callable, Iterator
@@ -32,17 +35,29 @@ def eventually(condition: Callable[[], object]) -> None:
 
 def listed() -> list[str]:
     """The status, workers, executors and tasks of the job under test."""
-    rows = [row[len(NAME) :].split()[:4] for row in run("list").stdout.splitlines() if row.startswith(NAME)]
+    for _ in range(30):  # A job has its name before it can answer, and `list` waits for only two seconds.
+        rows = [row[len(NAME) :].split()[:4] for row in run("list").stdout.splitlines() if row.startswith(NAME)]
+        if rows != [["no", "answer"]]:
+            break
     return rows[0] if rows else []
 
 
+def catches(process: int, number: int) -> bool:
+    with open(f"/proc/{process}/status") as status:
+        return any(row.startswith("SigCgt:") and int(row.split()[1], 16) >> (number - 1) & 1 for row in status)
+
+
+def unread(pipe: int) -> int:
+    return int.from_bytes(fcntl.ioctl(pipe, termios.FIONREAD, bytes(4)), sys.byteorder)
+
+
 @contextlib.contextmanager
-def running(*arguments: str) -> Iterator[subprocess.Popen[str]]:
+def running(*arguments: str, errors: int = subprocess.PIPE) -> Iterator[subprocess.Popen[str]]:
     command = [PROGRAM, "run", "--name", NAME, "--forever", "-c", "topology.max.spout.pending=20", *arguments]
     with subprocess.Popen(
         command,
         stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
+        stderr=errors,
         text=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as job:
@@ -124,9 +139,17 @@ class CommandLine(unittest.TestCase):
                 self.assert_drained(job)
 
     def test_a_second_signal_aborts(self) -> None:
-        with running() as job:
+        # The trace of one sentence overfills this pipe, so the job cannot drain before the second signal counts.
+        reader, writer = os.pipe()
+        filled = os.write(writer, bytes(fcntl.fcntl(writer, fcntl.F_SETPIPE_SZ, 1) - 200))
+        with open(reader, "rb") as trace, running("-c", "topology.debug=true", errors=writer) as job:
+            os.close(writer)
+            eventually(lambda: unread(reader) > filled)
             for number in (signal.SIGSTOP, signal.SIGINT, signal.SIGTERM, signal.SIGCONT):
-                job.send_signal(number)
+                # To the main thread: TSan would hold a signal back in one that is blocked on the pipe.
+                self.assertEqual(ctypes.CDLL(None).tgkill(job.pid, job.pid, number), 0)
+            eventually(lambda: not catches(job.pid, signal.SIGTERM))
+            trace.read()
             self.assertEqual(job.wait(timeout=120), 130)
 
     def test_a_terminal_gets_progress_and_a_summary(self) -> None:
