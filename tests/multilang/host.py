@@ -7,7 +7,6 @@ import subprocess
 import sys
 import tempfile
 import threading
-import time
 import unittest
 from typing import Any
 
@@ -132,9 +131,10 @@ class Host(unittest.TestCase):
     def test_a_busy_task_proves_that_it_lives_and_a_hung_one_says_so(self) -> None:
         self.start("worker", conf={"topology.subprocess.timeout.secs": 2})
         self.send({"id": "1", "comp": None, "stream": "__heartbeat", "task": -1, "tuple": []})
-        self.assertEqual(self.next(), {"command": "sync"})
         for _ in range(30):
             self.order("c", "sleep", 100)
+        self.assertEqual(self.next(), {"command": "sync"})  # The answer, before any emit.
+        self.assertEqual(self.next("emit"), {"command": "sync"})  # Unasked.
         self.order("2", "x")
         self.order("3", "sleep", 600_000)
         while (frame := self.next("emit")) != {"command": "ack", "id": "2"}:
@@ -144,15 +144,13 @@ class Host(unittest.TestCase):
 
     def test_it_exits_when_storm_goes_away_even_if_it_is_stuck(self) -> None:
         for orders, rest, status, message in ((0, b"", 0, ""), (0, b'{"id', 1, "middle of a frame"), (200, b"", 0, "")):
-            self.start("worker")
+            self.start("worker", conf={"topology.subprocess.timeout.secs": 3600})  # Only the hang-up can end it.
             for _ in range(orders):
                 self.order("1", "sleep", 600_000)
             self.write(rest)
             assert self.task.stdin
             self.task.stdin.close()
-            began = time.monotonic()
             self.assert_exits(status, message)
-            self.assertLess(time.monotonic() - began, 20)  # Less than the limit for a hung task.
 
     def test_what_is_wrong_is_named(self) -> None:
         for frame, message in (
