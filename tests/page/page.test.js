@@ -73,7 +73,8 @@ test('a job is watched, rebalanced, paused and stopped', async t => {
     await grows('Acked');
     await eventually(async () => assert.match(await page.getAttribute('#chart polyline', 'points'), /\d \d/));
     await page.getByText('order 100 has no address').waitFor();
-    assert.match((await texts('.instrument')).join(), /^cache hits [\d,]+,open windows \d+$/);
+    await eventually(async () => (
+      assert.match((await texts('.instrument')).join(), /^cache hits [\d,]+,open windows \d+$/)));
   });
 
   await t.test('the graph has the groupings and the bottleneck', async () => {
