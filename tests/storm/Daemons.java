@@ -76,11 +76,11 @@ final class Daemons {
     private void verifyRebalance() throws Exception {
         String name = "rebalanced";
         start(name);
+        // Both workers are replaced, and so is the spout.
+        List<ProcessHandle> before = processes("multilang");
         storm("command.Rebalance", name, "-w", "1", "-n", "1", "-e", "split=4", "-e", "count=1");
         Checks.await("the new executors", () -> executors(name, "split").size() == 4);
         Checks.same(executors(name, "count").size(), 1, "executors of count");
-        // Both workers are replaced, and so is the spout.
-        List<ProcessHandle> before = processes("multilang");
         Checks.await("the old tasks to exit", () -> before.stream().noneMatch(ProcessHandle::isAlive));
         Files.move(Path.of(name, "spout.0.part"), Path.of(name, "before"));
         finish(name);
