@@ -132,7 +132,8 @@ TEST_CASE("an idle topology is never scheduled, and stop wakes its sleeping spou
     std::atomic<long> progress = 0;
     const auto job = sleet::start<Idle>(sleet::config{}.spin_wait(GENERATE(0ms, 5ms)), with<"idle-b">(&progress));
     REQUIRE(eventually([&] { return progress == 1000; }));
-    CHECK(threads_named("idle-") == std::multiset<std::string>{"idle-a-0", "idle-b-0", "idle-b-1", "idle-b-2"});
+    const std::multiset<std::string> names{"idle-a-0", "idle-b-0", "idle-b-1", "idle-b-2"};
+    CHECK(eventually([&] { return threads_named("idle-") == names; }));
     CHECK(eventually([] {
         const long before = context_switches("idle-");
         std::this_thread::sleep_for(300ms);

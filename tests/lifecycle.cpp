@@ -1,6 +1,8 @@
 #include "support/process.hpp"
 #include "support/support.hpp"
 
+#include <sleet/system/signals.hpp>
+
 #include <csignal>
 #include <future>
 
@@ -292,4 +294,27 @@ TEST_CASE("an exception frees a sender that is waiting inside emit, even one tha
     CHECK(message_of<sleet::task_error>([&] { job.wait(); }) ==
           "sink task 0: an exception that is not a std::exception");
     CHECK(job.instances<"source">()[0].told);
+}
+
+TEST_CASE("the echo of a signal is not a further one, however late they are served") {
+    using sleet::detail::system::signal_watch;
+    std::atomic<int> reactions = 0;
+    REQUIRE(eventually([&] {
+        std::atomic<bool> sent = false;
+        const signal_watch watch{[&](int count) {
+            reactions = count;
+            sent.wait(false);
+        }};
+        reactions = 0;
+        std::raise(SIGINT);
+        if (!eventually([&] { return reactions == 1; })) return false;
+        const auto began = std::chrono::steady_clock::now();
+        std::raise(SIGTERM);
+        std::raise(SIGTERM);
+        const bool is_echo = std::chrono::steady_clock::now() - began < signal_watch::echo_time;
+        sent = true;
+        sent.notify_all();
+        return is_echo && eventually([&] { return reactions >= 2; }) && settled(reactions) > 0;
+    }));
+    CHECK(reactions == 2);
 }

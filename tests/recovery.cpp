@@ -1,4 +1,4 @@
-#include "support/support.hpp"
+#include "support/tracked.hpp"
 
 #include <sleet/testing.hpp>
 
@@ -6,8 +6,6 @@ using namespace support;
 using sleet::testing::simulation;
 
 namespace {
-
-constexpr sleet::testing::scenario calm{.stalls = 0, .rebalances = 0};
 
 /// Throws at multiples of ten, and notes its life in the journal.
 struct Fragile {

@@ -104,7 +104,7 @@ public:
         leave_reported(status, error);
     }
 
-    /// Repeats `error` on standard error, gives what is unsent half a second, and exits.
+    /// Repeats `error` on standard error, gives what is unsent three seconds, and exits.
     [[noreturn]] void leave_reported(int status, std::string_view error) {
         system::interest room{pipes_.errors, system::interest::writing};
         system::wait_for({&room, 1}, {});
@@ -112,7 +112,7 @@ public:
             system::write_all(pipes_.errors, join({"sleet: ", error.substr(0, 4000), "\n"}));
         if (greeted_) {
             std::unique_lock lock{mutex};
-            changed_.wait_for(lock, std::chrono::milliseconds{500}, [this] { return output_.empty() && !writing_; });
+            changed_.wait_for(lock, std::chrono::seconds{3}, [this] { return output_.empty() && !writing_; });
         }
         std::_Exit(status);
     }

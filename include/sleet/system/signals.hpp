@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <cerrno>
+#include <chrono>
 #include <csignal>
 #include <functional>
 #include <stdexcept>
@@ -19,9 +20,12 @@ namespace sleet::detail::system {
 /// was started to ignore, as a shell's background job is, stays ignored.
 class signal_watch {
 public:
+    static constexpr duration echo_time = std::chrono::milliseconds{50};
+
     explicit signal_watch(std::function<void(int count)> react) : react_(std::move(react)) {
         if (watching.exchange(true)) throw std::logic_error("another job is already watching for signals");
         ::sem_init(&arrived, 0, 0);
+        interrupted_at = terminated_at = instant{};
         try {
             thread_ =
                 start_thread("sleet", "signals", [](void* self) { static_cast<signal_watch*>(self)->serve(); }, this);
@@ -30,12 +34,7 @@ public:
             throw;
         }
         struct sigaction handler{};
-        handler.sa_handler = [](int number) {
-            const int saved = errno;
-            latest = number;
-            ::sem_post(&arrived);
-            errno = saved;
-        };
+        handler.sa_handler = handle;
         handler.sa_flags = SA_RESTART;
         for (watched& each : signals_) {
             ::sigaction(each.number, nullptr, &each.before);
@@ -63,16 +62,20 @@ private:
         for (const watched& each : signals_) ::sigaction(each.number, &each.before, nullptr);
     }
 
+    /// `timeout` sends its signal twice, to the process and to its group, so an echo does not count.
+    static void handle(int number) {
+        const int saved = errno;
+        std::atomic<instant>& latest = number == SIGINT ? interrupted_at : terminated_at;
+        const instant now = clock::now();
+        if (instant before = latest; now >= before + echo_time && latest.compare_exchange_strong(before, now))
+            ::sem_post(&arrived);
+        errno = saved;
+    }
+
     void serve() {
-        instant previous_at;
-        for (int count = 0, previous = 0;;) {
+        for (int count = 0;;) {
             if (::sem_wait(&arrived) != 0) continue;
             if (closing_) return;
-            // `timeout` sends its signal twice: to the process, and to its group.
-            const int number = latest.exchange(0);
-            if (number == previous && clock::now() < previous_at + std::chrono::milliseconds{50}) continue;
-            previous = number;
-            previous_at = clock::now();
             react_(++count);
             if (count == 2) restore();
         }
@@ -80,8 +83,8 @@ private:
 
     static inline sem_t arrived;                     ///< One of the few things that a handler may touch.
     static inline std::atomic<bool> watching{false}; ///< Sequentially consistent, as are the others: all are rare.
-
-    static inline std::atomic<int> latest{0};
+    static inline std::atomic<instant> interrupted_at;
+    static inline std::atomic<instant> terminated_at;
 
     std::function<void(int)> react_;
     watched signals_[2] = {{SIGINT, {}}, {SIGTERM, {}}};
