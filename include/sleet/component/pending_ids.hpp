@@ -49,13 +49,12 @@ public:
     template <class Emits>
     bool track(tracker& anchors, id_type&& id, Emits& emits) {
         if (!admits()) return false;
-        lineage root{root_set{has_ackers() ? next_root() : root_id{}}};
-        {
+        const std::uint64_t edges = [&] {
             const raised flag{emitting_};
-            anchors.acting_for(root, emits);
-        }
+            return anchors.rooted_at(has_ackers() ? next_root() : root_id{}, emits);
+        }();
         if (has_ackers()) {
-            const ack_message opening = add(root.edges);
+            const ack_message opening = add(edges);
             keep(opening.entry, std::move(id));
             anchors.send(opening);
             if constexpr (Graph::is_metered) spout().meter().roots(opening.entry);

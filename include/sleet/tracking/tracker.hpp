@@ -101,6 +101,17 @@ public:
         act();
     }
 
+    /// Calls `emit` with `root` as the input of a spout, which has no other. Returns the XOR of its children's edges.
+    template <class Emit>
+    std::uint64_t rooted_at(root_id root, Emit& emit) {
+        struct forgetter {
+            lineage& input;
+            ~forgetter() { input = {}; }
+        } const afterwards{current = {root_set{root}}};
+        emit();
+        return current.edges;
+    }
+
     /// Calls `emit` with the handles, and nothing else, as its anchors.
     ///
     /// The emits become children of a joint tuple that has all the roots, and that is a child of each handle. Its
