@@ -38,6 +38,42 @@ TEST_CASE("the elements before one that throws are emitted") {
 
 namespace {
 
+struct Brittle {
+    int number;
+
+    explicit Brittle(int from) : number(from) {}
+    Brittle(const Brittle& other) : number(other.number != 300 ? other.number : throw std::out_of_range("brittle")) {}
+    Brittle& operator=(const Brittle&) = delete;
+    ~Brittle() = default;
+};
+
+struct Copier {
+    using output = Brittle;
+    std::string error;
+
+    sleet::task<> run(auto& ctx) {
+        const std::vector<int> numbers = iota(400);
+        const std::vector<Brittle> all(numbers.begin(), numbers.end());
+        error = message_of<std::out_of_range>([&] { ctx.emit_range(all); });
+        co_return;
+    }
+};
+
+struct Numbered {
+    std::vector<int> seen;
+    void execute(const Brittle& tuple, auto& /*ctx*/) { seen.push_back(tuple.number); }
+};
+
+} // namespace
+
+TEST_CASE("the elements before one whose copy throws are delivered") {
+    const auto job = sleet::run<Hop<Copier, Numbered>>();
+    CHECK(job.instances<"source">()[0].error == "brittle");
+    CHECK(job.instances<"sink">()[0].seen == iota(300));
+}
+
+namespace {
+
 /// Refers to elements, but does not say that it is a view.
 struct Slice {
     std::string* first;

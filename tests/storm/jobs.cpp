@@ -15,6 +15,7 @@
 #include <limits>
 #include <optional>
 #include <set>
+#include <span>
 #include <sstream>
 #include <string>
 #include <string_view>
@@ -87,9 +88,13 @@ struct Sentences : Replayer {
 struct Split {
     using output = Text;
 
-    void execute(const Text& whole, auto& ctx) {
-        std::istringstream words{whole.text};
-        for (std::string word; words >> word;) ctx.emit(Text{whole.id, word});
+    void execute(std::span<const Text> block, auto& ctx) {
+        std::vector<Text> found;
+        for (const Text& whole : block) {
+            std::istringstream words{whole.text};
+            for (std::string word; words >> word;) found.push_back({whole.id, word});
+        }
+        ctx.emit_range(std::move(found));
     }
     void close(auto& ctx) {
         for (int i = 0; i < 100; ++i) ctx.emit(Text{-1, "closing"}); // Untracked, so a combiner may add them up.
@@ -99,7 +104,10 @@ struct Split {
 struct Shout {
     using output = Text;
 
-    void execute(const Text& word, auto& ctx) { ctx.emit(Text{word.id, word.text + '!'}); }
+    void execute(std::span<Text> words, auto& ctx) {
+        for (Text& word : words) word.text += '!';
+        ctx.hand_on(words);
+    }
 };
 
 struct Totals : Writer {
