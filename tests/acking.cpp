@@ -130,3 +130,38 @@ TEST_CASE("an anchored emit that throws half way still keeps its tree open for w
     job.run_for(1s);
     CHECK(job.has_ended());
 }
+
+namespace {
+
+struct Lender {
+    sleet::held* handle;
+    void execute(int /*id*/, auto& ctx) const { *handle = ctx.hold(); }
+};
+
+struct Borrower {
+    using output = int;
+    using message_id = int;
+    sleet::held* handle;
+
+    sleet::task<> run(auto& ctx) {
+        co_await ctx.sleep_for(1s);
+        ctx.anchor(*handle, [&] {
+            ctx.emit_tracked(0, 0);
+            ctx.emit(1);
+        });
+        handle->ack();
+    }
+};
+
+} // namespace
+
+TEST_CASE("a tracked emit leaves the anchors around it as they were") {
+    sleet::held handle;
+    simulation<topology<spout<"source", TrackedIds>, bolt<"lender", Lender, from<"source", shuffle>>,
+                        spout<"borrower", Borrower>, bolt<"picky", Picky, from<"borrower", shuffle>>>>
+        job{calm, with<"source">(1), with<"lender">(&handle), with<"borrower">(&handle)};
+    job.run();
+    const TrackedIds& source = job.instances<"source">()[0];
+    REQUIRE(source.failed.size() == 1);
+    CHECK(source.failed[0].first == failure::failed);
+}

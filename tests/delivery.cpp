@@ -144,7 +144,7 @@ TEST_CASE("an idle topology is never scheduled, and stop wakes its sleeping spou
 }
 
 TEST_CASE("a sender is swamped if waking others takes most of its time, however dear a wake-up is") {
-    const sleet::detail::duration call = GENERATE(5us, 15us, 40us, 100us);
+    const sleet::detail::duration call = GENERATE(4us, 15us, 40us, 60us);
     const int percent = GENERATE(10, 40, 60, 100);
     CAPTURE(call.count(), percent);
     std::mt19937 random{1};
@@ -154,11 +154,23 @@ TEST_CASE("a sender is swamped if waking others takes most of its time, however 
     int overdrawn = 0;
     for (int wakes = 0; wakes < 2000; ++wakes) {
         cost.observe(draw(random, 0, 9) == 0 ? 4ms : call); // The waker sometimes loses its core.
-        now += 2 * call * 100 / percent;
+        now += 3 * call * 100 / percent;
         if (budget.charge(now, cost.value()) && wakes >= 1000) ++overdrawn;
     }
     CHECK(overdrawn == (percent > 50 ? 1000 : 0));
     CHECK_FALSE(budget.charge(now + 50ms, cost.value()));
+}
+
+TEST_CASE("a swamped sender asks its receivers to nap, until it rests") {
+    sleet::detail::run_queue sender;
+    std::array<sleet::detail::run_queue, 8> receivers;
+    REQUIRE(eventually([&] {
+        for (std::size_t i = 0; i < 1000; ++i) sender.owe(receivers.at(i % receivers.size()));
+        return sender.is_swamped();
+    }));
+    CHECK(receivers.back().asked_nap.load() >= receivers.size() * sleet::detail::wake_cost::least);
+    sender.pay();
+    CHECK_FALSE(sender.is_swamped());
 }
 
 TEST_CASE("sleep_for lasts at least as long as asked, for every task of an executor") {

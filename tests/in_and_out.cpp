@@ -110,13 +110,16 @@ struct Brittles {
 
 } // namespace
 
-TEST_CASE("a port ends although its sink was restarted") {
+TEST_CASE("a restarted sink loses only the tuple that threw, and its port ends") {
     const CapturedLog quiet;
     const sleet::port<Brittle> out;
     const auto job =
         sleet::run<Hop<Brittles, sleet::to_port<Brittle>, shuffle, sleet::restart_on_error<1, 1>>>(with<"sink">(out));
     CHECK(job.error_count("sink") == 1);
-    while (out.try_pop()) {}
+    std::vector<int> seen;
+    while (const auto tuple = out.try_pop()) seen.push_back(tuple->number);
+    std::erase(seen, 3);
+    CHECK(seen == std::vector{0, 1, 2, 4, 5});
     CHECK(out.has_ended());
 }
 

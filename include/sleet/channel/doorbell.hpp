@@ -27,7 +27,9 @@ public:
         if ((signals & wanted) != 0 && (before & wanted) == 0) {
             const instant began = clock::now();
             system::wake_sleeper(state_);
-            cost.observe(clock::now() - began);
+            // A sleeper that takes this core holds the call up with its work, which is no part of the cost.
+            const instant woke = woke_at_.load(std::memory_order_relaxed);
+            cost.observe((woke > began ? woke : clock::now()) - began);
         }
         return before & (work | urgent);
     }
@@ -41,6 +43,7 @@ public:
         for (;;) {
             const unsigned seen = state_.fetch_or(wanted, std::memory_order_relaxed) | wanted;
             if ((seen & signal) != 0 || !system::sleep_while(state_, seen, deadline)) break;
+            woke_at_.store(clock::now(), std::memory_order_relaxed);
         }
         forget();
     }
@@ -52,6 +55,7 @@ private:
     static constexpr unsigned wanted_shift = 2;
 
     std::atomic<unsigned> state_{0};
+    std::atomic<instant> woke_at_; ///< A hint only, so relaxed.
 };
 
 } // namespace sleet::detail

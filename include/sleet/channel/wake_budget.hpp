@@ -16,8 +16,9 @@ public:
 
     [[nodiscard]] duration value() const { return value_; }
 
-    /// `call` is the waker's half. This steps towards the median, so a waker that loses its core skews nothing.
-    void observe(duration call) { value_ = std::clamp(value_ + value_ / (2 * call > value_ ? 16 : -16), least, most); }
+    /// `call` is the waker's system call. The sleeper makes two, since it wakes again to audit. This steps towards the
+    /// median, so an occasional stall skews nothing.
+    void observe(duration call) { value_ = std::clamp(value_ + value_ / (3 * call > value_ ? 16 : -16), least, most); }
 
 private:
     duration value_ = least;

@@ -19,13 +19,14 @@ struct window_limits {
     duration drain_time = std::chrono::milliseconds{24};
     /// It holds no more than its sender makes in this time, which bounds memory whatever the tuples own on the heap.
     duration fill_time = std::chrono::milliseconds{4};
+    bool owns_nothing = false; ///< Then `most` bounds memory, and `fill_time` only how long one call may overfill it.
     std::size_t most = least;
     /// The flow is measured at least this often, in tuples. Those that own memory may turn large all at once.
     std::size_t stride = 128;
 
     window_limits() = default;
 
-    window_limits(const slot_type& slot, std::size_t channels) {
+    window_limits(const slot_type& slot, std::size_t channels) : owns_nothing(slot.owns_nothing) {
         constexpr std::size_t channel_bytes = std::size_t{2} << 20U;
         constexpr std::size_t edge_bytes = std::size_t{32} << 20U;
         most = std::max(least, std::bit_floor(std::min(channel_bytes, edge_bytes / channels) / slot.size));
@@ -33,8 +34,7 @@ struct window_limits {
         // Thousands of channels share the flow, and each would be left too few tuples to make a batch.
         const auto breadth = static_cast<int>(std::clamp<std::size_t>(channels / 512, 1, 16));
         drain_time *= breadth;
-        // `most` already bounds the memory of tuples that own none.
-        fill_time = slot.owns_nothing ? drain_time : fill_time * std::min(breadth, 4);
+        fill_time *= slot.owns_nothing ? breadth : std::min(breadth, 4);
     }
 };
 
@@ -51,7 +51,8 @@ public:
         const auto in = [&](duration horizon, duration spent) {
             return passed * static_cast<double>(horizon.count()) / std::max(1.0, static_cast<double>(spent.count()));
         };
-        const double timed = std::min(in(limits.drain_time, elapsed), in(limits.fill_time, elapsed - (held - held_)));
+        double timed = in(limits.drain_time, elapsed);
+        if (!limits.owns_nothing) timed = std::min(timed, in(limits.fill_time, elapsed - (held - held_)));
         const double wanted = std::min(timed, static_cast<double>(std::min(limits.most, 4 * size_)));
         size_ = std::max(window_limits::least, std::bit_floor(static_cast<std::size_t>(wanted)));
         taken_ = taken;

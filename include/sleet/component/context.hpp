@@ -5,6 +5,7 @@
 #include <sleet/component/inputs.hpp>
 #include <sleet/component/pending_ids.hpp>
 #include <sleet/graph/declarations.hpp>
+#include <sleet/graph/reading.hpp>
 #include <sleet/support/refuse.hpp>
 #include <sleet/tracking/held.hpp>
 #include <sleet/tracking/tracker.hpp>
@@ -40,6 +41,9 @@ public:
     static constexpr name who = Graph::template declaration<Component>::id;
     /// Whether this is a tracked spout or downstream of one.
     static constexpr bool is_tracked = Graph::template is_tracked<Component>;
+    /// Whether its policy lets the job go on after an exception.
+    static constexpr bool survives_errors =
+        !std::is_same_v<typename Graph::template declaration<Component>::on_error, detail::end_job>;
     /// Whether any bolt subscribes to one of its streams.
     template <name Stream = default_stream>
     static constexpr bool has_subscriber =

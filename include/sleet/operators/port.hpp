@@ -216,15 +216,16 @@ public:
     task<> run(auto& ctx) {
         const std::stop_token stop = ctx.stop_token();
         const std::stop_callback waking{stop, alarm{ctx.waker()}};
-        // The tuples that are at hand share a lock. Tracked ones cannot, since `next` acks the one before.
-        const std::size_t most = ctx.is_tracked ? 1 : std::min<std::size_t>(port_.state_->capacity / 2, 512);
+        // The tuples that are at hand share a lock, unless each must be acked or failed on its own.
+        const std::size_t most =
+            ctx.is_tracked || ctx.survives_errors ? 1 : std::min<std::size_t>(port_.state_->capacity / 2, 512);
         std::deque<Tuple> gathered;
         while (auto first = co_await ctx.next()) {
-            gathered.push_back(std::move(*first));
-            while (gathered.size() < most) {
+            gather(gathered, *first);
+            while (gathered.size() < most && !stop.stop_requested()) {
                 auto more = co_await ctx.next(detail::duration{});
                 if (!more) break;
-                gathered.push_back(std::move(*more));
+                gather(gathered, *more);
             }
             while (!offer(gathered, stop, ctx)) {
                 const bool go_on = co_await ctx.woken();
@@ -241,6 +242,9 @@ private:
         waker task;
         void operator()() const { task.wake(); }
     };
+
+    /// It takes no other type, so nothing is narrowed.
+    static void gather(std::deque<Tuple>& gathered, Tuple& tuple) { gathered.push_back(std::move(tuple)); }
 
     /// Moves tuples into the port. If some find no room, the task is woken when there is.
     bool offer(std::deque<Tuple>& gathered, const std::stop_token& stop, auto& ctx) {

@@ -101,13 +101,15 @@ public:
         act();
     }
 
-    /// Calls `emit` with `root` as the input of a spout, which has no other. Returns the XOR of its children's edges.
+    /// Calls `emit` with `root` as the current input. Returns the XOR of its children's edges.
     template <class Emit>
     std::uint64_t rooted_at(root_id root, Emit& emit) {
-        struct forgetter {
+        // Not by `acting_for`: its last swap would stall on the edges that have just been stored.
+        struct restorer {
             lineage& input;
-            ~forgetter() { input = {}; }
-        } const afterwards{current = {root_set{root}}};
+            lineage outer;
+            ~restorer() { input = std::move(outer); }
+        } afterwards{current, std::exchange(current, {root_set{root}})};
         emit();
         return current.edges;
     }
