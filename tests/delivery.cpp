@@ -164,10 +164,11 @@ TEST_CASE("a sender is swamped if waking others takes most of its time, however 
 TEST_CASE("a swamped sender asks its receivers to nap, until it rests") {
     sleet::detail::run_queue sender;
     std::array<sleet::detail::run_queue, 8> receivers;
-    REQUIRE(eventually([&] {
+    const auto flood = [&] {
         for (std::size_t i = 0; i < 1000; ++i) sender.owe(receivers.at(i % receivers.size()));
         return sender.is_swamped();
-    }));
+    };
+    REQUIRE(eventually(flood));
     CHECK(receivers.back().asked_nap.load() >= receivers.size() * sleet::detail::wake_cost::least);
     sender.pay();
     CHECK_FALSE(sender.is_swamped());
